@@ -1,9 +1,34 @@
 //! Compiles a warpweft kernel crate to PTX from its build script.
+//!
+//! A kernel crate lists this one under `[build-dependencies]`, and its whole `build.rs` is:
+//!
+//! ```no_run
+//! fn main() {
+//!     warpweft_build::kernels();
+//! }
+//! ```
+//!
+//! | Variable | Meaning |
+//! |---|---|
+//! | `WARPWEFT_COMPILER` | `nvvm` or `llvm`. Unset: `nvvm` if it is set up and the crate's `rust-version` is not above 1.63 |
+//! | `WARPWEFT_CACHE` | Where compilers are set up. Unset: `warpweft` in `$XDG_CACHE_HOME` or `~/.cache` |
+//!
+//! `cargo install warpweft-build --features tools` installs the command that sets up the compilers.
+#![allow(clippy::needless_doctest_main)]
+
+#[cfg(feature = "cuda")]
+mod build_script;
 
 // The hidden modules serve this package's command and the workspace's xtask. They are not a stable API.
 #[cfg(feature = "tools")]
 #[doc(hidden)]
 pub mod cache;
+#[cfg(feature = "tools")]
+#[doc(hidden)]
+pub mod compile;
+#[cfg(feature = "tools")]
+#[doc(hidden)]
+pub mod compiler;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
 pub mod error;
@@ -15,9 +40,38 @@ pub mod fetch;
 pub mod files;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
+pub mod llvm;
+#[cfg(feature = "tools")]
+#[doc(hidden)]
 pub mod process;
+#[cfg(feature = "tools")]
+#[doc(hidden)]
+pub mod project;
+#[cfg(feature = "tools")]
+#[doc(hidden)]
+pub mod ptx;
+#[cfg(feature = "tools")]
+#[doc(hidden)]
+pub mod setup;
+#[cfg(feature = "tools")]
+#[doc(hidden)]
+pub mod workspace;
 
-/// Compiles the kernel crate whose build script calls this.
+#[cfg(feature = "tools")]
+const GPU_TARGET: &str = "nvptx64-nvidia-cuda";
+
+/// Compiles the kernel crate whose build script calls this, for GPUs from sm_75 on.
+///
+/// It compiles nothing unless the `cuda` feature is on, which warpweft's own `cuda` feature sees to.
+///
+/// The GPU build has the host build's dependency versions and this crate's features, except one named
+/// `std`. It is always optimised, without overflow checks or debug assertions, and does not run
+/// the build scripts of kernel crates.
+///
+/// If the kernels do not compile, this prints rustc's errors and ends the build script.
 pub fn kernels() {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-check-cfg=cfg(warpweft_entries, warpweft_nvvm)");
+    #[cfg(feature = "cuda")]
+    build_script::run();
 }

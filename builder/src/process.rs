@@ -89,7 +89,8 @@ fn belongs_to_outer_build(name: &str) -> bool {
         "CARGO_SOURCE_",
         "CARGO_CREDENTIAL_",
     ];
-    const DROPPED: [&str; 7] = [
+    const DROPPED: [&str; 8] = [
+        "WARPWEFT_PTX_",
         "CARGO_",
         "RUSTC",
         "RUSTFLAGS",

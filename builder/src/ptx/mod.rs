@@ -1,0 +1,150 @@
+//! Splits a crate's PTX into one module for each entry point, so that the driver compiles only
+//! the kernels that a program launches.
+
+mod entry_name;
+mod parse;
+#[cfg(test)]
+mod tests;
+
+use crate::error::{Error, Result};
+use crate::files;
+pub(crate) use entry_name::BASE_ARCHITECTURE;
+use entry_name::Settings;
+use parse::{Item, Kind, Module};
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+/// The first ISA that knows sm_90. It needs the driver of CUDA 11.8.
+const OLDEST_VERSION: (u32, u32) = (7, 8);
+/// Functions that the driver supplies.
+const SYSTEM_CALLS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
+/// The host sets this variable in every module, whether the kernel reads it or not.
+const CONTEXT: &str = "warpweft_context";
+
+/// One entry point, with all that it needs.
+#[derive(Debug)]
+pub struct Kernel {
+    /// The entry point's name.
+    pub name: String,
+    /// The `NN` of its `.target sm_NN`.
+    pub architecture: u32,
+    /// A complete PTX module.
+    pub ptx: String,
+}
+
+impl Kernel {
+    /// Where [`write_all`] puts this kernel.
+    pub fn path_in(&self, folder: &Path) -> PathBuf {
+        folder.join(format!("{}.ptx", self.name))
+    }
+}
+
+/// Makes a self-contained module of each entry point in `ptx`.
+pub fn split(ptx: &str) -> Result<Vec<Kernel>> {
+    let mut module = Module::parse(ptx)?;
+    supply_comparisons(&mut module.items);
+    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, item) in module.items.iter().enumerate() {
+        // Entry points cannot be called, and may be named like an instruction.
+        if item.kind != Kind::Entry {
+            by_name.entry(&item.name).or_default().push(index);
+        }
+    }
+    let entries = (0..module.items.len()).filter(|&index| module.items[index].kind == Kind::Entry);
+    entries
+        .map(|entry| {
+            let items = reached(&module.items, &by_name, entry);
+            require_definitions(&module.items[entry], &items)?;
+            Ok(assemble(module.version, &module.items[entry].name, &items))
+        })
+        .collect()
+}
+
+/// Leaves exactly these kernels in `folder`, as `<name>.ptx`. Unchanged files are not touched.
+pub fn write_all(kernels: &[Kernel], folder: &Path) -> Result<()> {
+    files::create_dir(folder)?;
+    let mut stale: BTreeSet<_> = files::list(folder)?.into_iter().collect();
+    for kernel in kernels {
+        let path = kernel.path_in(folder);
+        files::write(&path, &kernel.ptx)?;
+        stale.remove(&path);
+    }
+    stale.iter().try_for_each(|path| files::remove(path))
+}
+
+/// Comparing slices calls the C library, which the GPU lacks.
+fn supply_comparisons(items: &mut [Item]) {
+    for item in items {
+        if item.text.starts_with(".extern") && ["memcmp", "bcmp"].contains(&item.name.as_str()) {
+            item.text = include_str!("memcmp.ptx")
+                .trim_end()
+                .replace("memcmp", &item.name);
+            item.kind = Kind::Function;
+        }
+    }
+}
+
+/// The entry and all it reaches, in their first order, since PTX declares before use.
+fn reached<'a>(
+    items: &'a [Item],
+    by_name: &HashMap<&str, Vec<usize>>,
+    entry: usize,
+) -> Vec<&'a Item> {
+    let named = |name: &str| by_name.get(name).into_iter().flatten().copied();
+    let mut found = BTreeSet::new();
+    let mut pending: Vec<usize> = named(CONTEXT).chain([entry]).collect();
+    while let Some(index) = pending.pop() {
+        if found.insert(index) {
+            pending.extend(items[index].mentions().flat_map(named));
+        }
+    }
+    found.into_iter().map(|index| &items[index]).collect()
+}
+
+/// Nothing is linked to a kernel later, so a call of an undefined function would fail only on the GPU.
+fn require_definitions(entry: &Item, items: &[&Item]) -> Result<()> {
+    let defined = |name: &str| {
+        SYSTEM_CALLS.contains(&name)
+            || items
+                .iter()
+                .any(|item| item.kind != Kind::Prototype && item.name == name)
+    };
+    match items
+        .iter()
+        .find(|item| item.kind == Kind::Prototype && !defined(&item.name))
+    {
+        None => Ok(()),
+        Some(missing) => Err(Error::Invalid(format!(
+            "kernel `{}` calls `{}`, which does not exist on the GPU",
+            entry.name, missing.name
+        ))),
+    }
+}
+
+fn assemble(version: (u32, u32), name: &str, items: &[&Item]) -> Kernel {
+    let Settings {
+        architecture,
+        launch_bounds,
+    } = Settings::of(name);
+    let (major, minor) = version.max(OLDEST_VERSION);
+    let mut ptx =
+        format!(".version {major}.{minor}\n.target sm_{architecture}\n.address_size 64\n");
+    let body_start = match launch_bounds {
+        None => "{".to_owned(),
+        Some((threads, 0)) => format!(".maxntid {threads}\n{{"),
+        Some((threads, blocks)) => format!(".maxntid {threads}\n.minnctapersm {blocks}\n{{"),
+    };
+    for item in items {
+        ptx.push('\n');
+        match item.kind {
+            Kind::Entry => ptx.push_str(&item.text.replacen('{', &body_start, 1)),
+            _ => ptx.push_str(&item.text),
+        }
+        ptx.push('\n');
+    }
+    Kernel {
+        name: name.to_owned(),
+        architecture,
+        ptx,
+    }
+}

@@ -1,0 +1,142 @@
+//! The standalone workspace in which a kernel crate is compiled for the GPU.
+//!
+//! It has generated manifests that name the real source files, so errors point at those. Kernel
+//! crates lose their build scripts there, and everything loses its dev-dependencies.
+
+mod graph;
+mod manifest;
+
+use crate::compiler::Compiler;
+use crate::error::Result;
+use crate::project::Project;
+use crate::{cache, files};
+use graph::{Graph, Package, text};
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+
+/// A package whose build script calls [`crate::kernels`].
+#[derive(Clone, Debug)]
+pub struct KernelCrate {
+    /// The package's name.
+    pub name: String,
+    /// The folder of its manifest.
+    pub folder: PathBuf,
+    /// The features that are on.
+    pub features: Vec<String>,
+    /// Its `rust-version`, if it declares one.
+    pub rust_version: Option<String>,
+}
+
+/// A workspace whose root package is the kernel crate, with the wanted features as its default.
+pub(crate) struct Workspace {
+    pub folder: PathBuf,
+    /// The name of the root's library, as in code.
+    pub crate_name: String,
+    /// That library's lib.rs.
+    pub crate_root: PathBuf,
+    /// Flags for every crate that is compiled for the GPU.
+    pub rustflags: Vec<String>,
+    /// The real manifests and the lock file from which it was made.
+    pub inputs: Vec<PathBuf>,
+    /// The folders of the sources that can be edited.
+    pub source_folders: Vec<PathBuf>,
+}
+
+impl Workspace {
+    /// Writes the workspace under `parent`. Rewritten dependencies have the same relative path in
+    /// every workspace, which lets cargo share their builds.
+    pub fn generate(
+        project: &Project,
+        kernel_crate: &KernelCrate,
+        compiler: Compiler,
+        parent: &Path,
+    ) -> Result<Self> {
+        let identity = cache::digest(format!(
+            "{:?}",
+            (&kernel_crate.folder, &kernel_crate.features)
+        ));
+        let folder = parent.join(format!("{}-{identity}", kernel_crate.name));
+        let graph = Graph::resolve(
+            project,
+            kernel_crate,
+            &files::with_suffix(&folder, "-probe"),
+        )?;
+        let library = graph.packages[&graph.root].library()?;
+        let mut workspace = Self {
+            crate_root: text(&library["src_path"]).into(),
+            crate_name: text(&library["name"]).to_owned(),
+            rustflags: vec![
+                // The host build reports lints. Capping at `allow` would hide a warning that cargo reads.
+                "--cap-lints=warn".to_owned(),
+                "-Awarnings".to_owned(),
+                // Cargo gives the host build these paths relative to its workspace.
+                format!("--remap-path-prefix={}=", project.root.display()),
+            ],
+            inputs: project
+                .lock_file
+                .iter()
+                .cloned()
+                .chain([project.root.join("Cargo.toml")])
+                .collect(),
+            source_folders: Vec::new(),
+            folder,
+        };
+
+        for (id, package) in graph
+            .packages
+            .iter()
+            .filter(|(id, _)| graph.is_rewritten(id))
+        {
+            let (folder, mut manifest) = if *id == graph.root {
+                (
+                    workspace.folder.clone(),
+                    root_manifest(&graph, kernel_crate)?,
+                )
+            } else {
+                let folder = workspace
+                    .folder
+                    .join(manifest::DEPENDENCIES)
+                    .join(package.unique_name());
+                (folder, manifest::plain(&graph, package, "../../")?)
+            };
+            if compiler == Compiler::Nvvm {
+                manifest["package"]["rust-version"] = crate::compiler::NVVM_RUST.into();
+            }
+            manifest::write(&folder, &manifest)?;
+            link_contents(package, &folder)?;
+            if package.is_local() {
+                workspace.inputs.push(package.manifest_path());
+                let library = Path::new(text(&package.library()?["src_path"]));
+                workspace.source_folders.push(library.with_file_name(""));
+            }
+        }
+        files::write(&workspace.folder.join("Cargo.lock"), &graph.lock)?;
+        Ok(workspace)
+    }
+}
+
+fn root_manifest(graph: &Graph, kernel_crate: &KernelCrate) -> Result<Value> {
+    let mut manifest = manifest::plain(graph, &graph.packages[&graph.root], "")?;
+    manifest["features"]["default"] = json!(kernel_crate.features);
+    manifest["workspace"] = json!({ "resolver": "2" });
+    Ok(manifest)
+}
+
+/// Lets build scripts and macros find a package's files from `CARGO_MANIFEST_DIR`.
+fn link_contents(package: &Package, folder: &Path) -> Result<()> {
+    const NOT_LINKED: [&str; 6] = [
+        "Cargo.toml",
+        "Cargo.lock",
+        "target",
+        "rust-toolchain",
+        "rust-toolchain.toml",
+        manifest::DEPENDENCIES,
+    ];
+    for real in files::list(&package.folder())? {
+        let name = real.file_name().unwrap_or_default().to_string_lossy();
+        if !name.starts_with('.') && !NOT_LINKED.contains(&&*name) && !folder.starts_with(&real) {
+            files::symlink(&real, &folder.join(&*name))?;
+        }
+    }
+    Ok(())
+}
