@@ -5,7 +5,7 @@ use crate::compiler::{self, Compiler};
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::workspace::KernelCrate;
-use crate::{cache, ptx};
+use crate::{cache, files, nvvm, ptx};
 use std::env;
 use std::path::PathBuf;
 
@@ -57,7 +57,13 @@ fn this_crate() -> Result<KernelCrate> {
 fn choose_compiler(kernel_crate: &KernelCrate) -> Result<Compiler> {
     println!("cargo::rerun-if-env-changed={}", compiler::VARIABLE);
     println!("cargo::rerun-if-env-changed={}", cache::VARIABLE);
-    let preferred = Compiler::preferred(false, kernel_crate.rust_version.as_deref());
+    // Cargo would run the script every time if this file were missing. An empty one means nothing.
+    let stamp = nvvm::Toolchain::stamp_path()?;
+    if stamp.exists() || files::write(&stamp, "").is_ok() {
+        println!("cargo::rerun-if-changed={}", stamp.display());
+    }
+    let nvvm_is_set_up = nvvm::Toolchain::find().is_some();
+    let preferred = Compiler::preferred(nvvm_is_set_up, kernel_crate.rust_version.as_deref());
     Ok(Compiler::forced()?.unwrap_or(preferred))
 }
 

@@ -1,11 +1,11 @@
 //! From a kernel crate to one PTX module for each of its entry points.
 
 use crate::compiler::Compiler;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::project::Project;
 use crate::ptx::{self, Kernel};
 use crate::workspace::{KernelCrate, Workspace};
-use crate::{GPU_TARGET, files, llvm};
+use crate::{GPU_TARGET, files, llvm, nvvm};
 use std::path::{Path, PathBuf};
 
 /// A compiled kernel crate.
@@ -29,12 +29,7 @@ pub fn compile(
     let workspace = Workspace::generate(project, kernel_crate, compiler, &folder)?;
     let ptx = match compiler {
         Compiler::Llvm => llvm::Toolchain::current()?.compile(project, &workspace, &target_dir)?,
-        Compiler::Nvvm => {
-            return Err(Error::missing(
-                "the nvvm compiler",
-                "run `warpweft-build setup nvvm`",
-            ));
-        }
+        Compiler::Nvvm => nvvm::Toolchain::require()?.compile(project, &workspace, &target_dir)?,
     };
 
     let mut inputs =

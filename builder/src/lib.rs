@@ -43,6 +43,9 @@ pub mod files;
 pub mod llvm;
 #[cfg(feature = "tools")]
 #[doc(hidden)]
+pub mod nvvm;
+#[cfg(feature = "tools")]
+#[doc(hidden)]
 pub mod process;
 #[cfg(feature = "tools")]
 #[doc(hidden)]

@@ -105,7 +105,7 @@ impl Toolchain {
             "--",
             "--cfg=warpweft_entries",
         ]);
-        for gate in missing_gates(&files::read(&workspace.crate_root)?) {
+        for gate in workspace.missing_gates(["abi_ptx", "asm_experimental_arch"])? {
             cargo.arg(format!("-Zcrate-attr=feature({gate})"));
         }
         process::output(cargo.arg("--emit=asm,llvm-ir"))?;
@@ -199,19 +199,6 @@ fn assembly_file(crate_name: &str, target_dir: &Path) -> Result<PathBuf> {
             is_original.then(|| path.with_file_name(format!("{stem}.s")))
         });
     found.ok_or_else(|| Error::Invalid(format!("rustc left no PTX in {}", products.display())))
-}
-
-/// The unstable features that entry points and `asm!` need. Turning one on twice is an error.
-fn missing_gates(crate_root: &str) -> impl Iterator<Item = &'static str> {
-    ["abi_ptx", "asm_experimental_arch"]
-        .into_iter()
-        .filter(|gate| {
-            let mut lists = crate_root
-                .split("feature(")
-                .skip(1)
-                .filter_map(|rest| rest.split(')').next());
-            !lists.any(|list| list.contains(gate))
-        })
 }
 
 /// This back end computes `x % y` as `x - trunc(x / y) * y`, which is not the CPU's exact result.

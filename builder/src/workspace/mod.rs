@@ -113,6 +113,16 @@ impl Workspace {
         files::write(&workspace.folder.join("Cargo.lock"), &graph.lock)?;
         Ok(workspace)
     }
+
+    /// Those of the unstable features `gates` that the root crate does not turn on itself.
+    /// Turning one on twice is an error.
+    pub fn missing_gates(&self, gates: [&'static str; 2]) -> Result<Vec<&'static str>> {
+        let source = files::read(&self.crate_root)?;
+        let lists = source.split("feature(").skip(1);
+        let lists: String = lists.filter_map(|rest| rest.split(')').next()).collect();
+        let missing = gates.into_iter().filter(|gate| !lists.contains(gate));
+        Ok(missing.collect())
+    }
 }
 
 fn root_manifest(graph: &Graph, kernel_crate: &KernelCrate) -> Result<Value> {

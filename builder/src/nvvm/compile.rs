@@ -1,0 +1,95 @@
+//! Compiling a kernel crate to PTX through `cuda_builder`.
+
+use super::{Toolchain, rust, vendor};
+use crate::error::{Error, Result};
+use crate::project::Project;
+use crate::workspace::Workspace;
+use crate::{files, process};
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+impl Toolchain {
+    /// Compiles the workspace's root crate and returns its PTX.
+    ///
+    /// Kernel crates that share a `target_dir` share the builds of `core` and of their dependencies.
+    pub(crate) fn compile(
+        &self,
+        project: &Project,
+        workspace: &Workspace,
+        target_dir: &Path,
+    ) -> Result<String> {
+        let cuda_std = self.folder.join("cuda_std");
+        let mut rustflags = workspace.rustflags.clone();
+        rustflags.extend(vendor::prepare(
+            project,
+            &workspace.folder,
+            &cuda_std,
+            target_dir,
+        )?);
+        let standard_library = self.folder.join("std");
+        let shown = standard_library.display();
+        rustflags.push(format!("--remap-path-prefix={shown}=/rustc/1.63.0"));
+        let ptx = target_dir.join("latest.ptx");
+
+        let bin = self.folder.join("bin");
+        let libraries = [
+            self.folder.join("lib"),
+            self.folder.join("sysroot/lib"),
+            self.cuda.library_folder()?,
+        ];
+        let outer_path = env::var_os("PATH").unwrap_or_default();
+        let programs = [bin.clone()].into_iter();
+        let mut build = rust::offline_command(&bin.join("cuda-build"), target_dir)?;
+        build
+            .env("PATH", join(programs.chain(env::split_paths(&outer_path)))?)
+            .env("LD_LIBRARY_PATH", join(libraries)?)
+            .env("RUSTC", bin.join("rustc-switch"))
+            .env("CUDA_PATH", self.cuda.root()?)
+            .env("CARGO_TARGET_DIR", target_dir)
+            // With more than one unit, loops stay rolled and spill.
+            .env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1")
+            .env("CARGO_PROFILE_RELEASE_PANIC", "abort")
+            .env("WARPWEFT_UNSEEN_FLAGS", rustflags.join("\x1f"))
+            // These two are internal to cargo, but its version is pinned. The second gives each set
+            // of features its own PTX file, and rebuilds it for another libNVVM.
+            .env("__CARGO_TESTS_ONLY_SRC_ROOT", &standard_library)
+            .env("__CARGO_DEFAULT_LIB_METADATA", self.cuda.to_string());
+
+        let mut manifest = OsString::from("cargo=--manifest-path=");
+        manifest.push(workspace.folder.join("Cargo.toml"));
+        build.args([ptx.as_os_str(), &manifest]).args([
+            "cargo=--quiet",
+            "cargo=-Zunstable-options",
+            "cargo=--crate-type=cdylib",
+            "all=--cfg=warpweft_nvvm",
+            "root=--cfg=warpweft_entries",
+        ]);
+        for gate in workspace.missing_gates(["asm_experimental_arch", "register_attr"])? {
+            build.arg(format!("root=-Zcrate-attr=feature({gate})"));
+            if gate == "register_attr" {
+                // What `cuda_std`'s `#[kernel]` expands to.
+                build.arg("root=-Zcrate-attr=register_attr(nvvm_internal)");
+            }
+        }
+        process::output(&mut build).map_err(name_the_compiler)?;
+        files::read(&ptx)
+    }
+}
+
+/// The long command line would tell the user nothing.
+fn name_the_compiler(mut error: Error) -> Error {
+    if let Error::Command { command, .. } = &mut error {
+        *command = "rustc 1.63 with rustc_codegen_nvvm".into();
+    }
+    error
+}
+
+fn join(folders: impl IntoIterator<Item = PathBuf>) -> Result<OsString> {
+    env::join_paths(folders).map_err(|_| {
+        let variable = crate::cache::VARIABLE;
+        Error::Invalid(format!(
+            "the cache folder's path has a colon: set {variable} to one without"
+        ))
+    })
+}
