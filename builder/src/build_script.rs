@@ -40,14 +40,10 @@ fn compile_this_crate() -> Result<()> {
 
 fn this_crate() -> Result<KernelCrate> {
     let features = from_cargo("CARGO_CFG_FEATURE").unwrap_or_default();
-    // `default` is listed with all that it turns on, and the GPU has no `std`.
-    let features = features
-        .split(',')
-        .filter(|name| !["", "default", "std"].contains(name));
     Ok(KernelCrate {
         name: from_cargo("CARGO_PKG_NAME")?,
         folder: from_cargo("CARGO_MANIFEST_DIR")?.into(),
-        features: features.map(str::to_owned).collect(),
+        features: KernelCrate::gpu_features(features.split(',')),
         rust_version: from_cargo("CARGO_PKG_RUST_VERSION")
             .ok()
             .filter(|version| !version.is_empty()),

@@ -35,10 +35,13 @@ pub fn compile(
     let mut inputs =
         files_read(&workspace.crate_name, &target_dir).unwrap_or(workspace.source_folders);
     inputs.extend(workspace.inputs);
-    Ok(Compiled {
-        kernels: ptx::split(&ptx)?,
-        inputs,
-    })
+    let mut kernels = ptx::split(&ptx)?;
+    for kernel in &mut kernels {
+        kernel
+            .ptx
+            .insert_str(0, &ptx::origin(&kernel_crate.name, compiler));
+    }
+    Ok(Compiled { kernels, inputs })
 }
 
 /// The files that the last build of a crate read, from cargo's dep-info file.

@@ -26,8 +26,13 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 
 /// Like [`write`], for a script.
 pub fn write_executable(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    use std::os::unix::fs::PermissionsExt;
     write(path, contents)?;
+    make_executable(path)
+}
+
+/// Lets everyone run a file.
+pub fn make_executable(path: &Path) -> Result<()> {
+    use std::os::unix::fs::PermissionsExt;
     fs::set_permissions(path, fs::Permissions::from_mode(0o755)).at(path)
 }
 

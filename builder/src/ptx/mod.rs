@@ -6,6 +6,7 @@ mod parse;
 #[cfg(test)]
 mod tests;
 
+use crate::compiler::Compiler;
 use crate::error::{Error, Result};
 use crate::files;
 pub(crate) use entry_name::BASE_ARCHITECTURE;
@@ -58,6 +59,11 @@ pub fn split(ptx: &str) -> Result<Vec<Kernel>> {
             Ok(assemble(module.version, &module.items[entry].name, &items))
         })
         .collect()
+}
+
+/// The comment that starts each module.
+pub fn origin(package: &str, compiler: Compiler) -> String {
+    format!("// A kernel of {package}, compiled by {compiler}\n")
 }
 
 /// Leaves exactly these kernels in `folder`, as `<name>.ptx`. Unchanged files are not touched.

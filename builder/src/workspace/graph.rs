@@ -9,6 +9,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 const BUILDER: &str = env!("CARGO_PKG_NAME");
+/// It must be the host build's own copy, even where that came from a stand-in for crates.io.
+const MACROS: &str = "warpweft-macros";
 const CRATES_IO: &str = "registry+https://github.com/rust-lang/crates.io-index";
 
 /// The kernel crate and everything it needs, without warpweft-build itself.
@@ -105,6 +107,7 @@ impl Graph {
         let package = &self.packages[id];
         !is_from_crates_io(&package.metadata)
             || package.is_kernel_crate()
+            || package.name() == MACROS
             || package.uses.iter().any(|(_, used)| self.is_rewritten(used))
     }
 }

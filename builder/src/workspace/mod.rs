@@ -12,6 +12,7 @@ use crate::project::Project;
 use crate::{cache, files};
 use graph::{Graph, Package, text};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// A package whose build script calls [`crate::kernels`].
@@ -25,6 +26,16 @@ pub struct KernelCrate {
     pub features: Vec<String>,
     /// Its `rust-version`, if it declares one.
     pub rust_version: Option<String>,
+}
+
+impl KernelCrate {
+    /// Which of the host build's `features` the GPU build has, in a fixed order.
+    pub fn gpu_features<'a>(features: impl Iterator<Item = &'a str>) -> Vec<String> {
+        // `default` comes with all that it turns on, and the GPU has no `std`.
+        let kept = features.filter(|name| !["", "default", "std"].contains(name));
+        let sorted: BTreeSet<_> = kept.map(str::to_owned).collect();
+        sorted.into_iter().collect()
+    }
 }
 
 /// A workspace whose root package is the kernel crate, with the wanted features as its default.

@@ -1,0 +1,108 @@
+//! `bundle`: a folder that tests and measures warpweft on a GPU node that has no Rust.
+
+use crate::arguments::Arguments;
+use crate::checkout::{Checkout, WORKLOADS};
+use crate::driver::Libcuda;
+use crate::{cargo, compilers, ensure};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use warpweft_build::compiler::{self, Compiler};
+use warpweft_build::error::{At, Result};
+use warpweft_build::{files, process};
+
+const SCRIPT: &str = include_str!("../templates/bundle.sh");
+/// Names the compiler of the kernels, and marks a folder as a bundle that may be replaced.
+const LABEL: &str = "warpweft-bundle.txt";
+const MOST_BYTES: u64 = 50_000_000;
+
+pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
+    let forced = arguments.compiler()?;
+    let out: Option<PathBuf> = arguments.option("--out")?;
+    arguments.finish()?;
+    bundle(
+        checkout,
+        forced,
+        &out.unwrap_or(checkout.target_dir.join("bundle")),
+    )
+}
+
+pub fn bundle(checkout: &Checkout, forced: Option<Compiler>, out: &Path) -> Result<()> {
+    let replaceable = !out.exists() || out.join(LABEL).exists() || files::list(out)?.is_empty();
+    ensure(
+        replaceable,
+        format!(
+            "{} is not empty and is not a bundle, so it is left alone",
+            out.display()
+        ),
+    )?;
+    let strip = process::require("strip", "install binutils")?;
+    let compiler = compilers::prepare(forced)?;
+    let programs = build(checkout, compiler)?;
+
+    files::write(
+        &out.join(LABEL),
+        format!("Kernels compiled by {compiler}\n"),
+    )?;
+    for stale in ["tests", "examples", "peers"] {
+        files::remove(&out.join(stale))?;
+    }
+    let mut bytes = 0;
+    for program in programs {
+        let folder = match program.kind.as_str() {
+            "test" => out.join("tests"),
+            _ if program.name == "warpweft" => out.to_owned(),
+            _ => out.join("examples"),
+        };
+        let copy = folder.join(&program.name);
+        files::create_dir(&folder)?;
+        process::output(Command::new(&strip).arg("-o").arg(&copy).arg(&program.path))?;
+        bytes += copy.metadata().at(&copy)?.len();
+    }
+    bytes += copy_folder(&checkout.root.join("workloads/peers"), &out.join("peers"))?;
+    files::write_executable(&out.join("run.sh"), SCRIPT)?;
+
+    let size = format!("{:.1} MB", bytes as f64 / 1e6);
+    ensure(
+        bytes < MOST_BYTES,
+        format!("the bundle takes {size}, which is over its limit of 50 MB"),
+    )?;
+    eprintln!(
+        "Bundled {size} with kernels by {compiler}. On the GPU node, run {}",
+        out.join("run.sh").display()
+    );
+    Ok(())
+}
+
+/// Builds the command, and the programs and tests of the unpublished packages that use the GPU.
+fn build(checkout: &Checkout, compiler: Compiler) -> Result<Vec<cargo::Executable>> {
+    let mut build = cargo::at(&checkout.root);
+    build
+        .args(["build", "--release", "--bins"])
+        .env(compiler::VARIABLE, compiler.to_string());
+    for member in &checkout.members {
+        let is_gpu_test =
+            member.has_cuda_feature && !member.is_published && member.builds_with(compiler);
+        if is_gpu_test || member.name == WORKLOADS {
+            build
+                .arg(format!("--package={}", member.name))
+                .arg(format!("--features={}/cuda", member.name));
+        }
+        if is_gpu_test {
+            build.args(member.tests.iter().map(|test| format!("--test={test}")));
+        }
+    }
+    cargo::executables(Libcuda::prepare()?.apply(&mut build))
+}
+
+/// Returns the bytes copied.
+fn copy_folder(from: &Path, to: &Path) -> Result<u64> {
+    let copy = |path: &PathBuf| {
+        let to = to.join(path.file_name().unwrap_or_default());
+        if path.is_dir() {
+            return copy_folder(path, &to);
+        }
+        files::copy(path, &to)?;
+        Ok(to.metadata().at(&to)?.len())
+    };
+    files::list(from)?.iter().map(copy).sum()
+}

@@ -1,0 +1,229 @@
+//! Proof that warpweft works from outside its checkout.
+
+use crate::checkout::{Checkout, WORKLOADS};
+use crate::driver::Libcuda;
+use crate::{cargo, compilers, ensure, new};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use warpweft_build::compiler::{self, Compiler};
+use warpweft_build::error::{At, Result};
+use warpweft_build::{cache, files, process, ptx};
+
+/// By symmetry, the centre of the template's plate has the mean temperature of its edges.
+const TEMPLATE_ANSWER: &str = "The centre is at 25.00 degrees";
+
+/// Neither let-else nor these two methods exist in Rust 1.63.
+const CURRENT_RUST: &str = "
+/// Uses current Rust.
+#[for_all]
+pub fn blocks(i: usize, count: &mut u64, lengths: View<u64, 1>) {
+    let Some(length) = lengths[i].checked_sub(1) else { return };
+    *count = length.div_ceil(32) + u64::from(length.is_multiple_of(7));
+}
+";
+
+/// A new project builds and runs: for the CPU, with `cuda`, and then with a kernel in current Rust.
+pub fn new_project(checkout: &Checkout) -> Result<()> {
+    let outside = Outside::new(checkout, "new")?;
+    let project = outside.folder.join("plate");
+    new::create(checkout, &project)?;
+    process::run(cargo::at(&project).args(["fmt", "--all", "--check"]))?;
+
+    let build_and_run = |compiler: Option<Compiler>| -> Result<()> {
+        let mut build = outside.cargo(&project, "build");
+        build.args(compiler.map(|_| "--features=cuda"));
+        process::run(&mut build)?;
+        let program = outside.target_dir.join("debug/plate");
+        let said = process::output(&mut outside.start(&program, compiler))?;
+        ensure(
+            said.starts_with(TEMPLATE_ANSWER),
+            format!("the new project printed: {said}"),
+        )?;
+        expect_kernels(&program, "plate-kernels", compiler)
+    };
+    build_and_run(None)?;
+    build_and_run(Some(outside.compiler))?;
+
+    let edit = |file: &str, change: &dyn Fn(String) -> String| {
+        files::write(
+            &project.join(file),
+            change(files::read(&project.join(file))?),
+        )
+    };
+    edit("kernels/Cargo.toml", &|old| {
+        old.replace("\"1.63\"", "\"1.95\"")
+            .replace("\"2021\"", "\"2024\"")
+    })?;
+    edit("kernels/src/lib.rs", &|old| old + CURRENT_RUST)?;
+    compilers::prepare(Some(Compiler::Llvm))?;
+    build_and_run(Some(Compiler::Llvm))?;
+    outside.remove()
+}
+
+/// The output of `cargo package` installs, from a folder that stands in for the registry.
+pub fn install_packages(checkout: &Checkout) -> Result<()> {
+    let outside = Outside::new(checkout, "package")?;
+    let archives = outside.target_dir.join("package");
+    files::remove(&archives)?;
+    let mut package = outside.cargo(&checkout.root, "package");
+    let published = checkout.members.iter().filter(|member| member.is_published);
+    package.args(published.map(|member| format!("--package={}", member.name)));
+    process::run(package.arg("--allow-dirty"))?;
+
+    let registry = outside.folder.join("registry");
+    process::output(
+        cargo::at(&checkout.root)
+            .args(["vendor", "--locked", "--versioned-dirs"])
+            .arg(&registry),
+    )?;
+    for archive in files::list(&archives)? {
+        if archive
+            .extension()
+            .is_some_and(|extension| extension == "crate")
+        {
+            process::output(
+                Command::new("tar")
+                    .arg("-xzf")
+                    .arg(&archive)
+                    .arg("-C")
+                    .arg(&registry),
+            )?;
+            let unpacked = registry.join(archive.file_stem().unwrap_or_default());
+            files::write(&unpacked.join(".cargo-checksum.json"), r#"{"files":{}}"#)?;
+        }
+    }
+    let config = outside.folder.join(".cargo/config.toml");
+    let replacement =
+        "source.crates-io.replace-with = 'packages'\nsource.packages.directory = 'registry'\n";
+    files::write(&config, replacement)?;
+    outside.install_and_run(&format!("--config={}", config.display()))?;
+    outside.remove()
+}
+
+/// The command installs from a git URL. The repository is a snapshot, so uncommitted work counts.
+pub fn install_from_git(checkout: &Checkout) -> Result<()> {
+    let outside = Outside::new(checkout, "git")?;
+    let repository = outside.folder.join("repository");
+    let git = |folder: &Path, arguments: &[&str]| {
+        process::output(Command::new("git").current_dir(folder).args(arguments))
+    };
+    let listing = git(
+        &checkout.root,
+        &[
+            "ls-files",
+            "-z",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+        ],
+    )?;
+    for file in listing
+        .split('\0')
+        .filter(|file| checkout.root.join(file).is_file())
+    {
+        files::copy(&checkout.root.join(file), &repository.join(file))?;
+    }
+    git(&repository, &["init"])?;
+    git(&repository, &["add", "--all"])?;
+    git(
+        &repository,
+        &[
+            "-c",
+            "user.name=xtask",
+            "-c",
+            "user.email=xtask@example.invalid",
+            "commit",
+            "--no-gpg-sign",
+            "-m",
+            "Snapshot",
+        ],
+    )?;
+    outside.install_and_run(&format!("--git=file://{}", repository.display()))?;
+    outside.remove()
+}
+
+/// A scratch folder away from the checkout. It is left for inspection when a check fails.
+struct Outside {
+    folder: PathBuf,
+    /// Shared by all these checks, so that dependencies are built once.
+    target_dir: PathBuf,
+    libcuda: Libcuda,
+    /// The one that a user gets by default.
+    compiler: Compiler,
+}
+
+impl Outside {
+    fn new(checkout: &Checkout, name: &str) -> Result<Self> {
+        let owner = cache::digest(checkout.root.as_os_str().as_encoded_bytes());
+        let folder = std::env::temp_dir().join(format!("warpweft {name} {owner}"));
+        files::remove(&folder)?;
+        files::create_dir(&folder)?;
+        Ok(Self {
+            folder,
+            target_dir: checkout.target_dir.join("outside"),
+            libcuda: Libcuda::prepare()?,
+            compiler: compilers::prepare(None)?,
+        })
+    }
+
+    /// All builds use one lightly optimised profile: quick to make, and quick enough to run.
+    fn cargo(&self, folder: &Path, subcommand: &str) -> Command {
+        let mut cargo = cargo::at(folder);
+        cargo
+            .arg(subcommand)
+            .env("CARGO_TARGET_DIR", &self.target_dir)
+            .env_remove(compiler::VARIABLE);
+        cargo
+            .env("CARGO_PROFILE_DEV_OPT_LEVEL", "1")
+            .env("CARGO_PROFILE_DEV_DEBUG", "false");
+        self.libcuda.apply(cargo.env("CARGO_INCREMENTAL", "0"));
+        cargo
+    }
+
+    /// A program without kernels must start without any `libcuda`.
+    fn start(&self, program: &Path, kernels: Option<Compiler>) -> Command {
+        let mut command = Command::new(program);
+        if kernels.is_some() {
+            self.libcuda.apply(&mut command);
+        }
+        command
+    }
+
+    fn install_and_run(&self, source: &str) -> Result<()> {
+        let program = self.folder.join("bin/warpweft");
+        for compiler in [None, Some(self.compiler)] {
+            let mut install = self.cargo(&self.folder, "install");
+            install
+                .args([source, WORKLOADS, "--debug", "--force", "--root"])
+                .arg(&self.folder);
+            process::run(install.args(compiler.map(|_| "--features=cuda")))?;
+            process::run(self.start(&program, compiler).arg("all"))?;
+            expect_kernels(&program, &format!("{WORKLOADS}-kernels"), compiler)?;
+        }
+        Ok(())
+    }
+
+    fn remove(self) -> Result<()> {
+        files::remove(&self.folder)
+    }
+}
+
+/// Without a GPU a program runs the same with or without its PTX, so look for that in the file.
+fn expect_kernels(program: &Path, kernel_crate: &str, compiler: Option<Compiler>) -> Result<()> {
+    let contents = std::fs::read(program).at(program)?;
+    let contents = String::from_utf8_lossy(&contents);
+    let Some(compiler) = compiler else {
+        return ensure(
+            !contents.contains(".visible .entry"),
+            format!("{} holds PTX", program.display()),
+        );
+    };
+    let origin = ptx::origin(kernel_crate, compiler);
+    ensure(
+        contents.contains(&origin),
+        format!(
+            "{} holds no kernels of {kernel_crate} compiled by {compiler}",
+            program.display()
+        ),
+    )
+}

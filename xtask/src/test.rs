@@ -1,0 +1,70 @@
+//! `test`: everything that can be tested on this machine.
+
+use crate::arguments::Arguments;
+use crate::checkout::Checkout;
+use crate::driver::Libcuda;
+use crate::ptxas::Ptxas;
+use crate::{cargo, compilers, heading, ptx};
+use warpweft_build::compiler::{self, Compiler};
+use warpweft_build::error::Result;
+use warpweft_build::process;
+
+pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
+    let forced = arguments.compiler()?;
+    arguments.finish()?;
+    test(checkout, forced)
+}
+
+pub fn test(checkout: &Checkout, forced: Option<Compiler>) -> Result<()> {
+    let compilers = compilers::prepare_all(forced)?;
+    let libcuda = Libcuda::prepare()?;
+    for &compiler in &compilers {
+        heading(format!("All kernels, compiled by {compiler} and assembled"));
+        ptx::check(checkout, compiler)?;
+    }
+
+    // Without a GPU no kernel runs, so one compiler's are enough to test with.
+    let tested = if libcuda.is_stub() {
+        &compilers[..1]
+    } else {
+        &compilers
+    };
+    for &compiler in tested {
+        heading(format!(
+            "All tests, with all features and kernels compiled by {compiler}"
+        ));
+        let mut tests = cargo::at(&checkout.root);
+        tests
+            .args(["test", "--all-features", "--no-fail-fast"])
+            .args(checkout.selection(compiler));
+        process::run(
+            libcuda
+                .apply(&mut tests)
+                .env(compiler::VARIABLE, compiler.to_string()),
+        )?;
+    }
+
+    if compilers.contains(&Compiler::Nvvm) {
+        heading("The tests that need the nvvm compiler");
+        let mut tests = cargo::at(&checkout.root);
+        tests.args([
+            "test",
+            "--package=warpweft-build",
+            "--features=tools",
+            "--test=nvvm",
+            "--",
+            "--ignored",
+        ]);
+        process::run(tests.env("PTXAS", Ptxas::prepare()?.0))?;
+    }
+
+    heading("The library's tests, without the cuda feature");
+    process::run(cargo::at(&checkout.root).args(["test", "--package", "warpweft", "--tests"]))?;
+
+    if libcuda.is_stub() {
+        heading("Passed. There is no NVIDIA driver here, so the GPU tests were built but skipped");
+    } else {
+        heading("Passed");
+    }
+    Ok(())
+}
