@@ -25,6 +25,7 @@ pub const PATCHES: &[(&str, &str)] = patches![
     "13-parameters.patch",
     "14-convergence.patch",
     "15-clear-errors.patch",
+    "16-terminated-strings.patch",
 ];
 
 /// The contents of files, by their paths relative to the folder that holds the crates.
