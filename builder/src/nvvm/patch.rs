@@ -26,6 +26,8 @@ pub const PATCHES: &[(&str, &str)] = patches![
     "14-convergence.patch",
     "15-clear-errors.patch",
     "16-terminated-strings.patch",
+    "17-signed-zero.patch",
+    "18-endless-loops.patch",
 ];
 
 /// The contents of files, by their paths relative to the folder that holds the crates.

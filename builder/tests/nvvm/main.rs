@@ -92,6 +92,12 @@ fn float_remainder_is_not_a_rounded_division() {
 
 #[test]
 #[ignore = "needs the nvvm compiler"]
+fn a_choice_between_a_number_and_zero_is_not_a_min_which_could_give_negative_zero() {
+    assert_has(&mended("negative_part"), &["selp.f64"]);
+}
+
+#[test]
+#[ignore = "needs the nvvm compiler"]
 fn core_atomics_keep_their_ordering() {
     let instructions = [
         "fence.sc.sys; ld.acquire.sys.u32",
@@ -156,6 +162,12 @@ fn parameters_have_the_hosts_size_and_alignment() {
 #[ignore = "needs the nvvm compiler"]
 fn a_barrier_between_two_branches_is_not_copied_into_them() {
     assert_eq!(mended("barrier").matches("bar.sync").count(), 1);
+}
+
+#[test]
+#[ignore = "needs the nvvm compiler"]
+fn an_endless_loop_is_kept() {
+    assert_has(&mended("endless_loop"), &["halt"]);
 }
 
 #[test]

@@ -153,3 +153,21 @@ pub unsafe fn barrier(out: *mut u32) {
         out.write_volatile(2);
     }
 }
+
+#[kernel]
+pub unsafe fn negative_part(x: f64, out: *mut f64) {
+    *out = if x < 0.0 { x } else { 0.0 };
+}
+
+#[inline(never)]
+fn halt() -> ! {
+    loop {}
+}
+
+#[kernel]
+pub unsafe fn endless_loop(stop: bool, out: *mut u32) {
+    if stop {
+        halt();
+    }
+    *out = 1;
+}
