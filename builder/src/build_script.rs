@@ -1,4 +1,4 @@
-//! The conversation with cargo: its environment in, `cargo::` lines out.
+//! The conversation with cargo: its environment in, `cargo:` lines out.
 
 use crate::compile::compile;
 use crate::compiler::{self, Compiler};
@@ -31,10 +31,10 @@ fn compile_this_crate() -> Result<()> {
     let ptx_folder = out_dir.join("ptx");
     ptx::write_all(&compiled.kernels, &ptx_folder)?;
     for input in &compiled.inputs {
-        println!("cargo::rerun-if-changed={}", input.display());
+        println!("cargo:rerun-if-changed={}", input.display());
     }
-    println!("cargo::rustc-env=WARPWEFT_PTX_DIR={}", ptx_folder.display());
-    println!("cargo::rustc-env=WARPWEFT_PTX_COMPILER={compiler}");
+    println!("cargo:rustc-env=WARPWEFT_PTX_DIR={}", ptx_folder.display());
+    println!("cargo:rustc-env=WARPWEFT_PTX_COMPILER={compiler}");
     Ok(())
 }
 
@@ -51,12 +51,12 @@ fn this_crate() -> Result<KernelCrate> {
 }
 
 fn choose_compiler(kernel_crate: &KernelCrate) -> Result<Compiler> {
-    println!("cargo::rerun-if-env-changed={}", compiler::VARIABLE);
-    println!("cargo::rerun-if-env-changed={}", cache::VARIABLE);
+    println!("cargo:rerun-if-env-changed={}", compiler::VARIABLE);
+    println!("cargo:rerun-if-env-changed={}", cache::VARIABLE);
     // Cargo would run the script every time if this file were missing. An empty one means nothing.
     let stamp = nvvm::Toolchain::stamp_path()?;
     if stamp.exists() || files::write(&stamp, "").is_ok() {
-        println!("cargo::rerun-if-changed={}", stamp.display());
+        println!("cargo:rerun-if-changed={}", stamp.display());
     }
     let nvvm_is_set_up = nvvm::Toolchain::find().is_some();
     let preferred = Compiler::preferred(nvvm_is_set_up, kernel_crate.rust_version.as_deref());

@@ -73,8 +73,8 @@ const GPU_TARGET: &str = "nvptx64-nvidia-cuda";
 ///
 /// If the kernels do not compile, this prints rustc's errors and ends the build script.
 pub fn kernels() {
-    println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-check-cfg=cfg(warpweft_entries, warpweft_nvvm)");
+    println!("cargo:rerun-if-changed=build.rs");
+    println!("cargo:rustc-check-cfg=cfg(warpweft_entries, warpweft_nvvm)");
     #[cfg(feature = "cuda")]
     build_script::run();
 }

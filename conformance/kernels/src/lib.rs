@@ -1,0 +1,12 @@
+//! The kernels of the conformance suite, in modules named as its tests are.
+
+#![no_std]
+#![deny(unsafe_code)]
+
+pub mod arguments;
+pub mod faults;
+pub mod loops;
+pub mod maths;
+#[allow(unsafe_code)]
+pub mod raw;
+pub mod reductions;

@@ -1,0 +1,181 @@
+//! Copies and fills within a device.
+
+use super::storage::{Borrowed, BorrowedMut, Storage, StorageMut};
+use super::{Array, ArrayViewMut, Dense};
+use crate::launch::args::Planned;
+use crate::{Device, Error, Layout, Pod, Result, RowMajor};
+use std::marker::PhantomData;
+use warpweft_kernels::__private::Geometry;
+use warpweft_kernels::__private::copy::{AXES, Axis, Plan, copy_words, fill_words};
+
+impl<S: StorageMut, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
+    /// Copies an array of the same shape on the same device. Layouts and lower bounds may differ.
+    pub fn copy_from<M: Layout>(&mut self, source: &Dense<impl Storage, T, R, M>) -> Result<()> {
+        self.device().require_same(source.device(), "copy_from")?;
+        if self.shape() != source.shape() {
+            return Err(Error::shape_mismatch(
+                "copy_from",
+                &self.shape(),
+                &source.shape(),
+            ));
+        }
+        self.copy_strided(source.first, source.strides())
+    }
+
+    /// Sets every element to `value`.
+    pub fn fill(&mut self, value: T) -> Result<()> {
+        let (device, bytes) = (self.device(), self.len() * size_of::<T>());
+        if bytes == 0 {
+            return Ok(());
+        }
+        // SAFETY: the elements are that many bytes in a row, borrowed exclusively.
+        if self.is_packed()
+            && unsafe { fill_packed(device, self.first.cast(), bytes, bytemuck::bytes_of(&value)) }?
+        {
+            return Ok(());
+        }
+        let pattern = Array::from_slice(self.device(), 1, &[value])?;
+        self.copy_strided(pattern.first, [0; R])
+    }
+
+    /// `from` with `strides` is another array on this device, of this shape.
+    fn copy_strided(&mut self, from: *mut T, strides: [usize; R]) -> Result<()> {
+        let axes: [Axis; R] = std::array::from_fn(|axis| Axis {
+            extent: self.geometry.shape[axis],
+            to_stride: self.geometry.strides[axis],
+            from_stride: strides[axis],
+        });
+        // SAFETY: `self` is borrowed exclusively, so the two are apart.
+        unsafe {
+            copy(
+                self.device(),
+                self.first.cast(),
+                from.cast(),
+                size_of::<T>(),
+                &axes,
+            )
+        }
+    }
+}
+
+/// The widest of the words that kernels exist for which divides all of `sizes`.
+fn word_bytes(sizes: [usize; 3]) -> usize {
+    [8, 4]
+        .into_iter()
+        .find(|&word| sizes.iter().all(|size| size.is_multiple_of(word)))
+        .unwrap_or(1)
+}
+
+/// False if `element` is not one word repeated.
+unsafe fn fill_packed(
+    device: &Device,
+    first: *mut u8,
+    bytes: usize,
+    element: &[u8],
+) -> Result<bool> {
+    let word = word_bytes([first.addr(), element.len(), 0]);
+    if element.chunks(word).any(|chunk| chunk != &element[..word]) {
+        return Ok(false);
+    }
+    macro_rules! fill_as {
+        ($word:ty) => {{
+            let storage = BorrowedMut(
+                Borrowed {
+                    device,
+                    buffer: None,
+                },
+                PhantomData,
+            );
+            // SAFETY: the caller's bytes, as aligned words.
+            let mut words: ArrayViewMut<$word, 1> = unsafe {
+                Dense::from_parts(
+                    storage,
+                    first.cast(),
+                    Geometry::packed::<RowMajor>([bytes / word]),
+                )
+            };
+            device.run(
+                fill_words::<$word>,
+                bytes / word,
+                (
+                    &mut words,
+                    bytemuck::pod_read_unaligned::<$word>(&element[..word]),
+                ),
+            )
+        }};
+    }
+    match word {
+        8 => fill_as!(u64),
+        4 => fill_as!(u32),
+        _ => fill_as!(u8),
+    }?;
+    Ok(true)
+}
+
+/// Strides are in elements.
+unsafe fn copy(
+    device: &Device,
+    to: *mut u8,
+    from: *mut u8,
+    element_bytes: usize,
+    axes: &[Axis],
+) -> Result<()> {
+    if element_bytes == 0 || axes.iter().any(|axis| axis.extent == 0) {
+        return Ok(());
+    }
+    let word = word_bytes([to.addr(), from.addr(), element_bytes]);
+    let axes = simplified(element_bytes / word, axes);
+    let range = [
+        axes[1..].iter().map(|axis| axis.extent).product(),
+        axes[0].extent,
+    ];
+    // SAFETY: the caller's two arrays, and the range is the plan's own.
+    unsafe {
+        if range[0] == 1 && axes[0].to_stride == 1 && axes[0].from_stride == 1 {
+            return device.backend().copy(to, from, range[1] * word);
+        }
+        let plan = (Planned(Plan::new(to, from, axes)),);
+        match word {
+            8 => device.run(copy_words::<u64>, range, plan),
+            4 => device.run(copy_words::<u32>, range, plan),
+            _ => device.run(copy_words::<u8>, range, plan),
+        }
+    }
+}
+
+/// The axes in words, fastest written first, with neighbours merged where both sides allow.
+fn simplified(element_words: usize, axes: &[Axis]) -> [Axis; AXES] {
+    let unit = Axis {
+        extent: 1,
+        to_stride: 1,
+        from_stride: 1,
+    };
+    let mut sorted = [unit; AXES];
+    sorted[0].extent = element_words;
+    for (slot, axis) in sorted[1..]
+        .iter_mut()
+        .zip(axes.iter().filter(|axis| axis.extent > 1))
+    {
+        *slot = Axis {
+            to_stride: axis.to_stride * element_words,
+            from_stride: axis.from_stride * element_words,
+            ..*axis
+        };
+    }
+    sorted.sort_unstable_by_key(|axis| (axis.extent == 1, axis.to_stride));
+
+    let (mut merged, mut last) = ([unit; AXES], 0);
+    merged[0] = sorted[0];
+    for axis in sorted[1..].iter().filter(|axis| axis.extent > 1) {
+        let inner = merged[last];
+        if axis.to_stride == inner.to_stride * inner.extent
+            && axis.from_stride == inner.from_stride * inner.extent
+        {
+            merged[last].extent *= axis.extent;
+        } else {
+            last += 1;
+            merged[last] = *axis;
+        }
+    }
+    merged
+}

@@ -1,0 +1,181 @@
+//! Making arrays.
+
+use super::storage::{Borrowed, BorrowedMut, Owned, Storage};
+use super::{Array, ArrayView, ArrayViewMut, Dense, IntoShape, shape};
+use crate::backend::Contents;
+use crate::buffer::Buffer;
+use crate::{Device, Error, Layout, Pod, Result};
+use std::marker::PhantomData;
+use std::sync::Arc;
+use warpweft_kernels::__private::Geometry;
+use warpweft_kernels::Index;
+
+/// `from_fn` uploads in pieces of this size, so that the host never holds a second copy.
+const PIECE_BYTES: usize = 8 << 20;
+
+impl<T: Pod, const R: usize, L: Layout> Array<T, R, L> {
+    /// `geometry` is packed in the order of `L`, and its size does not overflow.
+    pub(crate) fn allocate(
+        device: &Device,
+        geometry: Geometry<R>,
+        contents: Contents,
+    ) -> Result<Self> {
+        let buffer = Buffer::new(device, geometry.elements() * size_of::<T>(), contents)?;
+        let first = buffer.address().cast();
+        // SAFETY: the buffer holds exactly these elements.
+        Ok(unsafe { Self::from_parts(Owned(Arc::new(buffer)), first, geometry) })
+    }
+
+    /// An array whose bytes are all 0.
+    pub fn zeros(device: &Device, shape: impl IntoShape<R, Layout = L>) -> Result<Self> {
+        Self::allocate(device, shape::geometry::<T, R, _>(shape)?, Contents::Zeros)
+    }
+
+    /// An array with `value` everywhere.
+    pub fn filled(device: &Device, shape: impl IntoShape<R, Layout = L>, value: T) -> Result<Self> {
+        let mut array = Self::allocate(device, shape::geometry::<T, R, _>(shape)?, Contents::Any)?;
+        array.fill(value)?;
+        Ok(array)
+    }
+
+    /// A copy of `elements`, which are in the order of the shape's layout.
+    pub fn from_slice(
+        device: &Device,
+        shape: impl IntoShape<R, Layout = L>,
+        elements: &[T],
+    ) -> Result<Self> {
+        let geometry = over_slice("from_slice", shape, elements)?;
+        let mut array = Self::allocate(device, geometry, Contents::Any)?;
+        array.copy_from_slice(elements)?;
+        Ok(array)
+    }
+
+    /// An array of `element(index)`, called on the host in the order of the layout.
+    pub fn from_fn<S: IntoShape<R, Layout = L>>(
+        device: &Device,
+        shape: S,
+        mut element: impl FnMut(S::Index) -> T,
+    ) -> Result<Self> {
+        let array = Self::allocate(device, shape::geometry::<T, R, _>(shape)?, Contents::Any)?;
+        let Geometry { lower, shape, .. } = array.geometry;
+        let mut index = lower;
+        let mut next = || {
+            let value = element(S::Index::from_axes(index));
+            for step in 0..R {
+                let axis = if L::FIRST_AXIS_CONTIGUOUS == Some(true) {
+                    step
+                } else {
+                    R - 1 - step
+                };
+                index[axis] = index[axis].wrapping_add(1);
+                if index[axis].wrapping_sub(lower[axis]) < shape[axis] {
+                    break;
+                }
+                index[axis] = lower[axis];
+            }
+            value
+        };
+        let piece_len = PIECE_BYTES.div_ceil(size_of::<T>().max(1));
+        let mut piece = Vec::new();
+        for start in (0..array.len()).step_by(piece_len) {
+            piece.clear();
+            piece.extend((start..array.len().min(start + piece_len)).map(|_| next()));
+            // SAFETY: the piece lies inside the new array.
+            unsafe {
+                device.backend().upload(
+                    array.first.wrapping_add(start).cast(),
+                    super::transfer::bytes(&piece),
+                )
+            }?;
+        }
+        Ok(array)
+    }
+}
+
+fn over_slice<T, const R: usize>(
+    operation: &'static str,
+    shape: impl IntoShape<R>,
+    elements: &[T],
+) -> Result<Geometry<R>> {
+    let geometry = shape::geometry::<T, R, _>(shape)?;
+    if geometry.elements() != elements.len() {
+        return Err(Error::shape_mismatch(
+            operation,
+            &geometry.shape,
+            &[elements.len()],
+        ));
+    }
+    Ok(geometry)
+}
+
+impl<'a, T: Pod, const R: usize, L: Layout> ArrayView<'a, T, R, L> {
+    /// Views the caller's `elements` without a copy. The device's memory must be the host's.
+    pub fn of_slice(
+        device: &'a Device,
+        shape: impl IntoShape<R, Layout = L>,
+        elements: &'a [T],
+    ) -> Result<Self> {
+        device.require_host_memory("of_slice")?;
+        let geometry = over_slice("of_slice", shape, elements)?;
+        // SAFETY: the geometry covers the slice, and CPU launches end before they return.
+        Ok(unsafe {
+            Self::from_parts(
+                Borrowed {
+                    device,
+                    buffer: None,
+                },
+                elements.as_ptr().cast_mut(),
+                geometry,
+            )
+        })
+    }
+}
+
+impl<'a, T: Pod, const R: usize, L: Layout> ArrayViewMut<'a, T, R, L> {
+    /// Views the caller's `elements` without a copy. The device's memory must be the host's.
+    pub fn of_slice(
+        device: &'a Device,
+        shape: impl IntoShape<R, Layout = L>,
+        elements: &'a mut [T],
+    ) -> Result<Self> {
+        device.require_host_memory("of_slice")?;
+        let geometry = over_slice("of_slice", shape, elements)?;
+        let storage = BorrowedMut(
+            Borrowed {
+                device,
+                buffer: None,
+            },
+            PhantomData,
+        );
+        // SAFETY: the geometry covers the slice, and CPU launches end before they return.
+        Ok(unsafe { Self::from_parts(storage, elements.as_mut_ptr(), geometry) })
+    }
+}
+
+impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
+    /// An array without gaps that has this one's indices, its elements not yet written.
+    pub(crate) fn alike(&self, device: &Device) -> Result<Array<T, R, L>> {
+        let geometry = Geometry {
+            lower: self.geometry.lower,
+            ..Geometry::packed::<L>(self.shape())
+        };
+        Array::allocate(device, geometry, Contents::Any)
+    }
+
+    /// A copy on the same device, without gaps.
+    pub fn try_clone(&self) -> Result<Array<T, R, L>> {
+        let mut copy = self.alike(self.device())?;
+        copy.copy_from(self)?;
+        Ok(copy)
+    }
+
+    /// A copy on any device, without gaps.
+    pub fn to_device(&self, device: &Device) -> Result<Array<T, R, L>> {
+        if device == self.device() {
+            return self.try_clone();
+        }
+        let mut copy = self.alike(device)?;
+        copy.copy_from_slice(&self.to_vec()?)?;
+        Ok(copy)
+    }
+}

@@ -1,0 +1,140 @@
+//! The CPU. Launches finish before they return.
+
+mod emulator;
+mod loops;
+mod memory;
+mod schedule;
+mod unwind;
+
+use super::Usage;
+use crate::{Error, Grid, Result};
+use schedule::Workers;
+use std::sync::{PoisonError, RwLock};
+use warpweft_kernels::__private::{Launch, Mode, ModeKind, enter};
+use warpweft_kernels::Kernel;
+
+const MAX_THREADS: usize = 4096;
+
+pub(crate) struct Cpu {
+    workers: Workers,
+    emulates: bool,
+    pub(super) memory: memory::Pool,
+    pub(super) usage: Usage,
+    /// A graph writes arrays without borrowing them, so its replay excludes all other work.
+    replay: RwLock<()>,
+}
+
+/// Lets threads share a launch's pointers.
+struct Shared<T>(T);
+
+// SAFETY: every use is a launch whose iterations, or blocks, write apart.
+unsafe impl<T> Sync for Shared<T> {}
+
+impl<T> Shared<T> {
+    /// A method, so that closures capture the wrapper and not its field.
+    fn get(&self) -> &T {
+        &self.0
+    }
+}
+
+impl Cpu {
+    pub fn on_global_pool() -> Self {
+        Self::new(Workers::Global)
+    }
+
+    pub fn with_threads(threads: usize) -> Result<Self> {
+        let failed = |reason| Error::Threads { threads, reason };
+        if !(1..=MAX_THREADS).contains(&threads) {
+            return Err(failed(format!(
+                "the number must be from 1 to {MAX_THREADS}"
+            )));
+        }
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        Ok(Self::new(Workers::Own(
+            pool.map_err(|error| failed(error.to_string()))?,
+        )))
+    }
+
+    fn new(workers: Workers) -> Self {
+        Self {
+            workers,
+            emulates: false,
+            memory: Default::default(),
+            usage: Default::default(),
+            replay: Default::default(),
+        }
+    }
+
+    pub fn emulating(self) -> Self {
+        Self {
+            emulates: true,
+            ..self
+        }
+    }
+
+    pub fn emulates(&self) -> bool {
+        self.emulates
+    }
+
+    pub fn description(&self) -> String {
+        let threads = self.workers.threads();
+        match self.emulates {
+            true => format!("a GPU emulated on {threads} CPU threads"),
+            false => format!("{threads} CPU threads, {}", loops::Instructions::detect()),
+        }
+    }
+
+    /// Runs `work` beside other launches and copies, but never beside a replay.
+    pub fn beside_others<V>(&self, work: impl FnOnce() -> V) -> V {
+        let _shared = self.replay.read().unwrap_or_else(PoisonError::into_inner);
+        work()
+    }
+
+    pub fn alone<V>(&self, work: impl FnOnce() -> V) -> V {
+        let _exclusive = self.replay.write().unwrap_or_else(PoisonError::into_inner);
+        work()
+    }
+
+    /// # Safety
+    /// As for `ptr::copy_nonoverlapping`.
+    pub(super) unsafe fn copy(&self, to: *mut u8, from: *const u8, bytes: usize) -> Result<()> {
+        const PIECE: usize = 1 << 20;
+        let ends = Shared((to, from));
+        let copy = |pieces: std::ops::Range<usize>| {
+            let (start, end) = (pieces.start * PIECE, bytes.min(pieces.end * PIECE));
+            let (to, from) = *ends.get();
+            // SAFETY: the caller's promise, and pieces are apart.
+            unsafe {
+                to.add(start)
+                    .copy_from_nonoverlapping(from.add(start), end - start)
+            };
+        };
+        self.beside_others(|| {
+            self.workers
+                .share("copy", bytes.div_ceil(PIECE), true, &copy)
+        })
+    }
+
+    /// # Safety
+    /// The launch was checked, its memory is still there, and this is inside `beside_others` or `alone`.
+    pub unsafe fn launch<K: Kernel>(&self, launch: &Launch<K>, grid: &Grid) -> Result<()> {
+        if const { matches!(K::Mode::KIND, ModeKind::Raw) } || self.emulates {
+            let mut partials = vec![
+                0_u32;
+                size_of::<warpweft_kernels::__private::StateOf<K>>().div_ceil(4)
+                    * grid.blocks.x as usize
+            ];
+            let launch = Shared(Launch {
+                partials: partials.as_mut_ptr(),
+                ..*launch
+            });
+            // SAFETY: the caller's promise; the emulator gives each call a thread of `grid`.
+            emulator::run(&self.workers, K::NAME, grid, &|| unsafe {
+                enter(launch.get())
+            })
+        } else {
+            // SAFETY: the caller's promise.
+            unsafe { loops::run(&self.workers, launch, grid.shared_bytes) }
+        }
+    }
+}

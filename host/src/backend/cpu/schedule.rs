@@ -1,0 +1,99 @@
+//! Shares a numbered list of work among threads.
+
+use super::unwind;
+use crate::{Fault, Result};
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+/// Waking other threads takes about this long, so a shorter job is quicker done alone.
+const WORTH_SHARING: Duration = Duration::from_micros(15);
+
+pub(super) enum Workers {
+    Global,
+    Own(rayon::ThreadPool),
+}
+
+struct Job<'a> {
+    kernel: &'a str,
+    total: usize,
+    next: AtomicUsize,
+    fault: OnceLock<Box<Fault>>,
+    work: &'a (dyn Fn(Range<usize>) + Sync),
+}
+
+impl Job<'_> {
+    /// Does the next items, as many as `size` makes of the number left. False when there are none.
+    fn advance(&self, size: impl Fn(usize) -> usize) -> bool {
+        let end_from = |start: usize| start + size(self.total - start).clamp(1, self.total - start);
+        let Ok(start) = self.next.fetch_update(Relaxed, Relaxed, |start| {
+            (start < self.total).then(|| end_from(start))
+        }) else {
+            return false;
+        };
+        if let Err(fault) = unwind::catch(self.kernel, || (self.work)(start..end_from(start))) {
+            self.next.store(self.total, Relaxed);
+            self.fault.get_or_init(|| fault);
+        }
+        true
+    }
+}
+
+impl Workers {
+    pub fn threads(&self) -> usize {
+        match self {
+            Self::Global => rayon::current_num_threads(),
+            Self::Own(pool) => pool.current_num_threads(),
+        }
+    }
+
+    /// Calls `work` on ranges that together cover `0..total`, handed out in rising order, until one
+    /// faults. Unless the job is known to be `long`, the calling thread first tries it alone.
+    pub fn share(
+        &self,
+        kernel: &str,
+        total: usize,
+        long: bool,
+        work: &(dyn Fn(Range<usize>) + Sync),
+    ) -> Result<()> {
+        let job = Job {
+            kernel,
+            total,
+            next: AtomicUsize::new(0),
+            fault: OnceLock::new(),
+            work,
+        };
+        let threads = self.threads();
+        let smallest = total / (64 * threads);
+        if !long {
+            let started = Instant::now();
+            let mut size = smallest.max(1);
+            while job.advance(|_| size) && started.elapsed() < WORTH_SHARING {
+                size *= 2;
+            }
+        }
+        // Long stretches first, for the prefetcher; short ones last, so that threads finish together.
+        let take_part = || while job.advance(|left| smallest.max(left / (2 * threads))) {};
+        let helpers = threads
+            .min(total - job.next.load(Relaxed))
+            .saturating_sub(1);
+        match self {
+            _ if helpers == 0 => take_part(),
+            Self::Global => rayon::in_place_scope(|scope| with_helpers(scope, helpers, &take_part)),
+            Self::Own(pool) => {
+                pool.in_place_scope(|scope| with_helpers(scope, helpers, &take_part))
+            }
+        }
+        job.fault
+            .into_inner()
+            .map_or(Ok(()), |fault| Err(fault.into()))
+    }
+}
+
+fn with_helpers<'a>(scope: &rayon::Scope<'a>, helpers: usize, take_part: &'a (dyn Fn() + Sync)) {
+    for _ in 0..helpers {
+        scope.spawn(move |_| take_part());
+    }
+    take_part();
+}

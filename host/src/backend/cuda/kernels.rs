@@ -1,0 +1,252 @@
+//! Loading and launching kernels. Each has a module of its own, compiled by the driver on first use.
+
+use super::driver::{call, describe};
+use super::{Cuda, lock};
+use crate::backend::GpuLaunch;
+use crate::{Error, Grid, Result};
+use cust::sys::{self, CUfunction, CUjit_option, CUmodule};
+use std::collections::BTreeMap;
+use std::ffi::{CStr, CString, c_void};
+use std::ptr::null_mut;
+
+const UNSUPPORTED_PTX_VERSION: u32 = 222;
+
+/// What a block may have without asking.
+const DEFAULT_SHARED_BYTES: usize = 48 << 10;
+
+#[derive(Default)]
+pub(super) struct Loaded {
+    /// By the addresses of the PTX and of the entry point's name.
+    functions: BTreeMap<(usize, usize), Function>,
+    /// By the kernel's number in fault records.
+    modules: Vec<(CUmodule, &'static str)>,
+}
+
+struct Function {
+    handle: CUfunction,
+    allowed_shared_bytes: usize,
+}
+
+impl Loaded {
+    pub fn name(&self, number: usize) -> &'static str {
+        self.modules.get(number).map_or("?", |(_, name)| name)
+    }
+
+    /// # Safety
+    /// The context is bound, and none of the kernels is running.
+    pub unsafe fn unload(&mut self) {
+        for (module, _) in self.modules.drain(..) {
+            // SAFETY: the caller's promise.
+            unsafe { sys::cuModuleUnload(module) };
+        }
+    }
+}
+
+impl Cuda {
+    /// # Safety
+    /// The launch was checked, and its memory is freed only in stream order.
+    pub unsafe fn launch(&self, launch: &GpuLaunch) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.start(
+                self.function_of(launch)?,
+                launch.grid,
+                &[launch.parameter.cast()],
+            )
+        }
+    }
+
+    /// # Safety
+    /// The kernel is sound with this grid and these parameters.
+    pub unsafe fn launch_ptx(
+        &self,
+        ptx: &'static str,
+        entry: &'static str,
+        grid: &Grid,
+        parameters: &[*const c_void],
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.start(
+                self.function(entry, ptx, entry, grid.shared_bytes)?,
+                grid,
+                parameters,
+            )
+        }
+    }
+
+    #[inline]
+    unsafe fn start(
+        &self,
+        function: CUfunction,
+        grid: &Grid,
+        parameters: &[*const c_void],
+    ) -> Result<()> {
+        let Grid {
+            blocks,
+            threads,
+            shared_bytes,
+        } = *grid;
+        // SAFETY: the caller's promise. The driver copies the parameters before it returns.
+        unsafe {
+            call!(cuLaunchKernel(
+                function,
+                blocks.x,
+                blocks.y,
+                blocks.z,
+                threads.x,
+                threads.y,
+                threads.z,
+                shared_bytes as u32,
+                self.stream,
+                parameters.as_ptr().cast_mut().cast(),
+                null_mut(),
+            ))
+        }
+    }
+
+    pub(super) fn function_of(&self, launch: &GpuLaunch) -> Result<CUfunction> {
+        let (kernel, image) = (launch.name, launch.image);
+        let Some((ptx, _)) = image.ptx else {
+            return Err(Error::NoPtx { kernel });
+        };
+        if image.min_arch > self.card.arch {
+            return Err(Error::invalid(
+                kernel,
+                format!(
+                    "the kernel needs sm_{}, and this is {}",
+                    image.min_arch,
+                    self.description()
+                ),
+            ));
+        }
+        self.function(kernel, ptx, image.entry, launch.grid.shared_bytes)
+    }
+
+    /// Also binds the context.
+    fn function(
+        &self,
+        kernel: &'static str,
+        ptx: &'static str,
+        entry: &'static str,
+        shared_bytes: usize,
+    ) -> Result<CUfunction> {
+        use std::collections::btree_map::Entry;
+        self.card.bind()?;
+        let loaded = &mut *lock(&self.kernels);
+        let function = match loaded
+            .functions
+            .entry((ptx.as_ptr().addr(), entry.as_ptr().addr()))
+        {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let module = compile(kernel, ptx)?;
+                loaded.modules.push((module, kernel));
+                self.connect(module, loaded.modules.len() - 1)?;
+                new.insert(Function {
+                    handle: find(module, entry)?,
+                    allowed_shared_bytes: DEFAULT_SHARED_BYTES,
+                })
+            }
+        };
+        if shared_bytes > function.allowed_shared_bytes {
+            if shared_bytes > self.card.max_shared_bytes {
+                let limit = self.card.max_shared_bytes;
+                return Err(Error::invalid(
+                    kernel,
+                    format!(
+                        "{shared_bytes} bytes of shared memory are more than this card's {limit}"
+                    ),
+                ));
+            }
+            let attribute =
+                sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            // SAFETY: the function is loaded.
+            unsafe {
+                call!(cuFuncSetAttribute(
+                    function.handle,
+                    attribute,
+                    shared_bytes as i32
+                ))
+            }?;
+            function.allowed_shared_bytes = shared_bytes;
+        }
+        Ok(function.handle)
+    }
+
+    /// Tells a module where to report faults, if it is one that can.
+    fn connect(&self, module: CUmodule, number: usize) -> Result<()> {
+        let context = [self.control().addr(), self.fault_record().addr(), number];
+        let (mut address, mut bytes) = (0, 0);
+        // SAFETY: the variable is written only if it has the size of `context`, and a copy from
+        // pageable memory has read its source when it returns.
+        unsafe {
+            let found = call!(cuModuleGetGlobal_v2(
+                &mut address,
+                &mut bytes,
+                module,
+                c"warpweft_context".as_ptr()
+            ));
+            if found.is_ok() && bytes == size_of_val(&context) {
+                call!(cuMemcpyHtoDAsync_v2(
+                    address,
+                    context.as_ptr().cast(),
+                    bytes,
+                    self.stream
+                ))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn c_string(kernel: &str, text: &str) -> Result<CString> {
+    CString::new(text).map_err(|error| Error::invalid(kernel, error))
+}
+
+fn compile(kernel: &str, ptx: &str) -> Result<CUmodule> {
+    let ptx = c_string(kernel, ptx)?;
+    let mut log = vec![0_u8; 16 << 10];
+    let mut options = [
+        CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
+        CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+    ];
+    let mut values = [
+        log.as_mut_ptr().cast(),
+        std::ptr::without_provenance_mut::<c_void>(log.len() - 1),
+    ];
+    let mut module = null_mut();
+    // SAFETY: the log has the stated size, and the PTX ends in a NUL.
+    let code = unsafe {
+        sys::cuModuleLoadDataEx(
+            &mut module,
+            ptx.as_ptr().cast(),
+            2,
+            options.as_mut_ptr(),
+            values.as_mut_ptr(),
+        )
+    } as u32;
+    let reason = match code {
+        0 => return Ok(module),
+        UNSUPPORTED_PTX_VERSION => "its PTX is newer than the driver; update the driver, or build with an older libNVVM (`setup nvvm --cuda 12`) or with WARPWEFT_COMPILER=llvm".into(),
+        _ => describe(code),
+    };
+    let log = CStr::from_bytes_until_nul(&log)
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned();
+    Err(Error::Jit {
+        kernel: kernel.to_owned(),
+        reason,
+        log,
+    })
+}
+
+fn find(module: CUmodule, entry: &str) -> Result<CUfunction> {
+    let (name, mut function) = (c_string(entry, entry)?, null_mut());
+    // SAFETY: the module is loaded, and the name ends in a NUL.
+    unsafe { call!(cuModuleGetFunction(&mut function, module, name.as_ptr())) }.map_err(
+        |error| Error::invalid(entry, format!("the PTX has no such entry point: {error}")),
+    )?;
+    Ok(function)
+}

@@ -1,0 +1,152 @@
+//! Device memory, allocated, copied and freed in stream order.
+
+use super::driver::{OUT_OF_MEMORY, call};
+use super::{Contents, Cuda};
+use crate::{Error, Result};
+use cust::sys;
+
+/// A pool that keeps what is freed, where the default one gives it back at every wait.
+pub(super) fn create_pool(ordinal: u32) -> Result<sys::CUmemoryPool> {
+    let properties = sys::CUmemPoolProps {
+        allocType: sys::CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED,
+        handleTypes: sys::CUmemAllocationHandleType::CU_MEM_HANDLE_TYPE_NONE,
+        location: sys::CUmemLocation {
+            type_: sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE,
+            id: ordinal as i32,
+        },
+        win32SecurityAttributes: std::ptr::null_mut(),
+        reserved: [0; 64],
+    };
+    let (mut pool, mut keep) = (std::ptr::null_mut(), u64::MAX);
+    // SAFETY: the pointers are to locals of the types that the driver expects.
+    unsafe {
+        call!(cuMemPoolCreate(&mut pool, &properties))?;
+        call!(cuMemPoolSetAttribute(
+            pool,
+            sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
+            (&raw mut keep).cast()
+        ))?;
+    }
+    Ok(pool)
+}
+
+impl Cuda {
+    pub fn allocate(&self, bytes: usize, contents: Contents) -> Result<Option<*mut u8>> {
+        self.card.bind()?;
+        // The pool would fill the card on the way to finding this out.
+        if bytes > self.card.memory_bytes {
+            return Ok(None);
+        }
+        let mut address = 0;
+        // SAFETY: pool and stream are alive, and only the new block is written.
+        unsafe {
+            let mut allocate = || {
+                call!(cuMemAllocFromPoolAsync(
+                    &mut address,
+                    bytes,
+                    self.pool,
+                    self.stream
+                ))
+            };
+            let mut outcome = allocate();
+            if matches!(
+                outcome,
+                Err(Error::Driver {
+                    code: OUT_OF_MEMORY,
+                    ..
+                })
+            ) {
+                self.trim()?;
+                outcome = allocate();
+            }
+            match outcome {
+                Err(Error::Driver {
+                    code: OUT_OF_MEMORY,
+                    ..
+                }) => return self.trim().map(|()| None),
+                other => other?,
+            }
+            if contents == Contents::Zeros {
+                call!(cuMemsetD8Async(address, 0, bytes, self.stream))?;
+            }
+        }
+        Ok(Some(address as *mut u8))
+    }
+
+    fn trim(&self) -> Result<()> {
+        self.wait()?;
+        // SAFETY: the pool is alive.
+        unsafe { call!(cuMemPoolTrimTo(self.pool, 0)) }
+    }
+
+    /// # Safety
+    /// As for `Backend::free`.
+    pub unsafe fn free(&self, address: *mut u8) {
+        // A failure means a lost context, which the next operation reports.
+        // SAFETY: the caller's promise.
+        let _ = self
+            .card
+            .bind()
+            .and_then(|()| unsafe { call!(cuMemFreeAsync(address as u64, self.stream)) });
+    }
+
+    /// # Safety
+    /// As for `Backend::upload`.
+    pub unsafe fn upload(&self, to: *mut u8, from: &[u8]) -> Result<()> {
+        if from.is_empty() {
+            return Ok(());
+        }
+        self.card.bind()?;
+        // SAFETY: the caller's promise; the wait keeps `from` borrowed even if it is pinned.
+        unsafe {
+            call!(cuMemcpyHtoDAsync_v2(
+                to as u64,
+                from.as_ptr().cast(),
+                from.len(),
+                self.stream
+            ))
+        }?;
+        self.wait()
+    }
+
+    /// # Safety
+    /// As for `Backend::download`.
+    pub unsafe fn download(&self, to: &mut [u8], from: *const u8) -> Result<()> {
+        // SAFETY: the caller's promise, and `sync` waits.
+        unsafe { self.download_unchecked(to, from) }?;
+        self.sync()
+    }
+
+    /// # Safety
+    /// `from` is device memory of that length, and the caller waits before `to` is used.
+    pub(super) unsafe fn download_unchecked(&self, to: &mut [u8], from: *const u8) -> Result<()> {
+        if to.is_empty() {
+            return Ok(());
+        }
+        self.card.bind()?;
+        // SAFETY: the caller's promise.
+        unsafe {
+            call!(cuMemcpyDtoHAsync_v2(
+                to.as_mut_ptr().cast(),
+                from as u64,
+                to.len(),
+                self.stream
+            ))
+        }
+    }
+
+    /// # Safety
+    /// As for `Backend::copy`.
+    pub unsafe fn copy(&self, to: *mut u8, from: *const u8, bytes: usize) -> Result<()> {
+        self.card.bind()?;
+        // SAFETY: the caller's promise.
+        unsafe {
+            call!(cuMemcpyDtoDAsync_v2(
+                to as u64,
+                from as u64,
+                bytes,
+                self.stream
+            ))
+        }
+    }
+}

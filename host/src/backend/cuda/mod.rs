@@ -1,0 +1,224 @@
+//! An NVIDIA GPU: one stream, one memory pool and one fault record. The only module that names `cust`.
+
+mod context;
+mod driver;
+mod graph;
+mod kernels;
+mod memory;
+
+pub(crate) use graph::CudaGraph;
+
+use super::{Contents, ResultArea, Usage};
+use crate::{Fault, Result};
+use bytemuck::Zeroable;
+use context::Card;
+use cust::sys::{self, CUstream};
+use driver::call;
+use std::ffi::c_void;
+use std::ptr::null_mut;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use warpweft_kernels::__private::{Control, MAX_REDUCING_BLOCKS, MAX_STATE_BYTES, Record, Text};
+
+/// Host memory that kernels write directly, so that a result or a fault costs no copy.
+#[repr(C)]
+struct Mailbox {
+    result: ResultArea,
+    fault: Record,
+}
+
+#[repr(C)]
+struct Scratch {
+    partials: [[u8; MAX_STATE_BYTES]; MAX_REDUCING_BLOCKS as usize],
+    control: Control,
+}
+
+pub(crate) struct Cuda {
+    stream: CUstream,
+    pool: sys::CUmemoryPool,
+    scratch: *mut Scratch,
+    mailbox: *mut Mailbox,
+    /// Held from a launch that writes the mailbox until the host has read it.
+    mailbox_turn: Mutex<()>,
+    kernels: Mutex<kernels::Loaded>,
+    usage: Usage,
+    card: Arc<Card>,
+}
+
+// SAFETY: the driver is thread-safe, every call binds the context, and the mailbox has its lock.
+unsafe impl Send for Cuda {}
+// SAFETY: as above.
+unsafe impl Sync for Cuda {}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Cuda {
+    pub fn open(ordinal: u32) -> Result<Self> {
+        let mut cuda = Self {
+            card: Arc::new(Card::open(ordinal)?),
+            stream: null_mut(),
+            pool: null_mut(),
+            scratch: null_mut(),
+            mailbox: null_mut(),
+            mailbox_turn: Default::default(),
+            kernels: Default::default(),
+            usage: Default::default(),
+        };
+        cuda.card.bind()?;
+        // SAFETY: each call fills in one handle, which `drop` releases if it is not null. Mapped
+        // host memory has one address for host and device.
+        unsafe {
+            call!(cuStreamCreate(
+                &mut cuda.stream,
+                sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32
+            ))?;
+            cuda.pool = memory::create_pool(ordinal)?;
+            call!(cuMemAlloc_v2(
+                (&raw mut cuda.scratch).cast(),
+                size_of::<Scratch>()
+            ))?;
+            call!(cuMemHostAlloc(
+                (&raw mut cuda.mailbox).cast(),
+                size_of::<Mailbox>(),
+                sys::CU_MEMHOSTALLOC_DEVICEMAP
+            ))?;
+            cuda.mailbox.write_bytes(0, 1);
+        }
+        cuda.clear_control()?;
+        Ok(cuda)
+    }
+
+    pub fn ordinal(&self) -> u32 {
+        self.card.ordinal
+    }
+
+    pub fn description(&self) -> String {
+        format!("{}, sm_{}", self.card.name, self.card.arch)
+    }
+
+    pub fn usage(&self) -> &Usage {
+        &self.usage
+    }
+
+    pub fn bound_stream(&self) -> Result<*mut c_void> {
+        self.card.bind().map(|()| self.stream.cast())
+    }
+
+    /// Launches on the one stream never overlap, so they can all use the same.
+    pub fn partials(&self) -> *mut u32 {
+        self.scratch.cast()
+    }
+
+    fn control(&self) -> *mut Control {
+        self.scratch
+            .wrapping_byte_add(std::mem::offset_of!(Scratch, control))
+            .cast()
+    }
+
+    fn fault_record(&self) -> *mut Record {
+        self.mailbox
+            .wrapping_byte_add(std::mem::offset_of!(Mailbox, fault))
+            .cast()
+    }
+
+    fn clear_control(&self) -> Result<()> {
+        // SAFETY: the scratch memory holds a `Control`.
+        unsafe {
+            call!(cuMemsetD8Async(
+                self.control() as u64,
+                0,
+                size_of::<Control>(),
+                self.stream
+            ))
+        }
+    }
+
+    /// Waits for the stream, and leaves any fault for later.
+    fn wait(&self) -> Result<()> {
+        self.card.bind()?;
+        // SAFETY: the stream is alive.
+        unsafe { call!(cuStreamSynchronize(self.stream)) }
+    }
+
+    pub fn sync(&self) -> Result<()> {
+        self.sync_in_turn(&lock(&self.mailbox_turn))
+    }
+
+    fn sync_in_turn(&self, _turn: &MutexGuard<()>) -> Result<()> {
+        self.wait()?;
+        let record = self.fault_record();
+        // SAFETY: the mailbox is alive.
+        if unsafe { (&raw const (*record).cause).read_volatile() } == 0 {
+            return Ok(());
+        }
+        // Another thread's kernel may be writing the record still. Once it is done nothing else
+        // will, until the control is cleared.
+        self.wait()?;
+        // SAFETY: as just said.
+        let record = unsafe { record.replace(Record::zeroed()) };
+        self.clear_control()?;
+        let kernel = lock(&self.kernels).name(record.kernel);
+        Err(Box::new(Fault::decode(kernel, &record, |text| self.read_text(text))).into())
+    }
+
+    /// A fault is worth reporting even if its texts cannot be fetched.
+    fn read_text(&self, text: Text) -> String {
+        let mut bytes = vec![0; text.len];
+        // SAFETY: the driver checks the source, which is in a loaded module.
+        match unsafe { self.download_unchecked(&mut bytes, text.address as *const u8) }
+            .and_then(|()| self.wait())
+        {
+            Ok(()) => String::from_utf8_lossy(&bytes).into_owned(),
+            Err(_) => String::new(),
+        }
+    }
+
+    /// Has `launch` queue work that leaves a result in the first `bytes` of an area, and copies it out.
+    pub fn with_result(
+        &self,
+        area: &mut ResultArea,
+        bytes: usize,
+        launch: &mut dyn FnMut(*mut ResultArea) -> Result<()>,
+    ) -> Result<()> {
+        let turn = lock(&self.mailbox_turn);
+        launch(self.mailbox.cast())?;
+        self.sync_in_turn(&turn)?;
+        // SAFETY: the work is done, and the lock keeps other results out.
+        unsafe {
+            self.mailbox.cast::<u8>().copy_to_nonoverlapping(
+                area.0.as_mut_ptr().cast(),
+                bytes.min(size_of::<ResultArea>()),
+            )
+        };
+        Ok(())
+    }
+}
+
+impl Drop for Cuda {
+    fn drop(&mut self) {
+        if !self.mailbox.is_null()
+            && let Err(error @ crate::Error::Fault(_)) = self.sync()
+        {
+            eprintln!("warpweft: a device was dropped before it could report this: {error}");
+        }
+        // SAFETY: the stream is idle, and each handle is released once. Nothing can be done about
+        // a failure here.
+        unsafe {
+            let _ = self.card.bind();
+            lock(&self.kernels).unload();
+            if !self.mailbox.is_null() {
+                sys::cuMemFreeHost(self.mailbox.cast());
+            }
+            if !self.scratch.is_null() {
+                sys::cuMemFree_v2(self.scratch as u64);
+            }
+            if !self.pool.is_null() {
+                sys::cuMemPoolDestroy(self.pool);
+            }
+            if !self.stream.is_null() {
+                sys::cuStreamDestroy_v2(self.stream);
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Stands in for the `cuda` module without that feature. No value of these types can exist.
+
+use super::{Contents, GpuLaunch, ResultArea, Usage};
+use crate::{Error, Grid, Result};
+use std::ffi::c_void;
+
+pub(crate) enum Cuda {}
+
+pub(crate) enum CudaGraph {}
+
+macro_rules! unreachable_methods {
+    ($([$($signature:tt)*])*) => {$(
+        #[allow(unused_variables)]
+        pub $($signature)* {
+            unreachable!("no GPU opens without the `cuda` feature")
+        }
+    )*};
+}
+
+impl Cuda {
+    pub fn open(_: u32) -> Result<Self> {
+        Err(Error::CudaFeatureOff)
+    }
+
+    unreachable_methods! {
+        [fn ordinal(&self) -> u32]
+        [fn description(&self) -> String]
+        [fn usage(&self) -> &Usage]
+        [fn sync(&self) -> Result<()>]
+        [fn bound_stream(&self) -> Result<*mut c_void>]
+        [fn partials(&self) -> *mut u32]
+        [fn allocate(&self, bytes: usize, contents: Contents) -> Result<Option<*mut u8>>]
+        [unsafe fn free(&self, address: *mut u8)]
+        [unsafe fn upload(&self, to: *mut u8, from: &[u8]) -> Result<()>]
+        [unsafe fn download(&self, to: &mut [u8], from: *const u8) -> Result<()>]
+        [unsafe fn copy(&self, to: *mut u8, from: *const u8, bytes: usize) -> Result<()>]
+        [unsafe fn launch(&self, launch: &GpuLaunch) -> Result<()>]
+        [unsafe fn launch_ptx(&self, ptx: &'static str, entry: &'static str, grid: &Grid, parameters: &[*const c_void]) -> Result<()>]
+        [fn with_result(&self, area: &mut ResultArea, bytes: usize, launch: &mut dyn FnMut(*mut ResultArea) -> Result<()>) -> Result<()>]
+        [unsafe fn graph(&self, launches: &[GpuLaunch]) -> Result<CudaGraph>]
+        [unsafe fn replay(&self, graph: &CudaGraph) -> Result<()>]
+    }
+}

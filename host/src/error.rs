@@ -1,0 +1,132 @@
+//! Everything that can go wrong.
+
+use crate::Fault;
+
+/// The result of an operation of this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation failed. After any of these but [`Error::Driver`], the device is still usable.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum Error {
+    /// A kernel stopped. Its outputs, and those of kernels queued behind it, are unspecified.
+    #[error(transparent)]
+    Fault(#[from] Box<Fault>),
+
+    /// A GPU was asked for in a build without the `cuda` feature.
+    #[error("this program was built without warpweft's `cuda` feature")]
+    CudaFeatureOff,
+
+    /// There is no such GPU, or no working driver.
+    #[error("no usable GPU: {reason}")]
+    #[non_exhaustive]
+    NoGpu { reason: String },
+
+    /// A call to the CUDA driver failed.
+    #[error("{call} failed with CUDA error {code}: {description}")]
+    #[non_exhaustive]
+    Driver {
+        call: &'static str,
+        code: u32,
+        description: String,
+    },
+
+    /// The driver could not compile a kernel's PTX.
+    #[error("the driver cannot load kernel `{kernel}`: {reason}\n{log}")]
+    #[non_exhaustive]
+    Jit {
+        kernel: String,
+        reason: String,
+        log: String,
+    },
+
+    /// A kernel was not compiled for the GPU.
+    #[error(
+        "kernel `{kernel}` has no GPU code: define it in a kernel crate whose build.rs calls `warpweft_build::kernels()`"
+    )]
+    #[non_exhaustive]
+    NoPtx { kernel: &'static str },
+
+    /// A device name could not be parsed.
+    #[error("unknown device `{name}`: expected cpu, cuda, cuda:N or emulated")]
+    #[non_exhaustive]
+    UnknownDevice { name: String },
+
+    /// The system would not start CPU threads.
+    #[error("cannot start {threads} CPU threads: {reason}")]
+    #[non_exhaustive]
+    Threads { threads: usize, reason: String },
+
+    /// An array's size does not fit an address.
+    #[error(
+        "an array of shape {shape:?} with {element_bytes}-byte elements has more bytes than an address can count"
+    )]
+    #[non_exhaustive]
+    ShapeOverflow {
+        shape: Vec<usize>,
+        element_bytes: usize,
+    },
+
+    /// The device has too little free memory.
+    #[error("cannot allocate {bytes} bytes on {device}: out of memory")]
+    #[non_exhaustive]
+    OutOfMemory { bytes: usize, device: String },
+
+    /// Two shapes that must agree do not.
+    #[error("{operation}: shape {left:?} does not match shape {right:?}")]
+    #[non_exhaustive]
+    ShapeMismatch {
+        operation: &'static str,
+        left: Vec<usize>,
+        right: Vec<usize>,
+    },
+
+    /// A loop's range, a slice or an index reaches outside an array.
+    #[error(
+        "{operation}: indices {first:?} to {last:?} are outside the array of shape {shape:?} that starts at {lower_bounds:?}"
+    )]
+    #[non_exhaustive]
+    OutOfBounds {
+        operation: String,
+        first: Vec<i128>,
+        last: Vec<i128>,
+        shape: Vec<usize>,
+        lower_bounds: Vec<isize>,
+    },
+
+    /// Data of one [`Device`](crate::Device) was used with another.
+    #[error(
+        "{operation}: the data belongs to another device (opened as {found}) than this one ({expected})"
+    )]
+    #[non_exhaustive]
+    WrongDevice {
+        operation: String,
+        expected: String,
+        found: String,
+    },
+
+    /// An argument is not allowed, for the reason given.
+    #[error("{operation}: {reason}")]
+    #[non_exhaustive]
+    Invalid { operation: String, reason: String },
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn invalid(operation: impl ToString, reason: impl ToString) -> Self {
+        Self::Invalid {
+            operation: operation.to_string(),
+            reason: reason.to_string(),
+        }
+    }
+
+    #[cold]
+    pub(crate) fn shape_mismatch(operation: &'static str, left: &[usize], right: &[usize]) -> Self {
+        Self::ShapeMismatch {
+            operation,
+            left: left.to_vec(),
+            right: right.to_vec(),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Write a parallel loop once, in safe Rust; it runs on CPU threads or on an NVIDIA GPU at CUDA
+//! C++ speed, with the same bits on both.
+//!
+//! Kernels are written with [`warpweft_kernels`], in a `no_std` crate of their own. This crate
+//! holds the devices and arrays, and runs them. GPUs need the `cuda` feature.
+//!
+//! ```
+//! use warpweft::{Array, Device};
+//! use warpweft_kernels::{Sum, View, for_all};
+//!
+//! #[for_all(reduce = Sum)]
+//! fn scale(i: usize, y: &mut f64, x: View<f64, 1>, factor: f64) -> f64 {
+//!     *y = factor * x[i];
+//!     *y
+//! }
+//!
+//! let device = Device::cpu();
+//! let x = Array::from_slice(&device, 3, &[1.0, 2.0, 3.0])?;
+//! let mut y = Array::zeros(&device, 3)?;
+//! assert_eq!(device.run(scale, 0..3, (&mut y, &x, 2.0))?, 12.0);
+//! assert_eq!(y.to_vec()?, [2.0, 4.0, 6.0]);
+//! # Ok::<(), warpweft::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod array;
+mod backend;
+mod buffer;
+mod device;
+mod error;
+mod fault;
+mod launch;
+mod scalar;
+
+pub use array::{Array, ArrayView, ArrayViewMut, Dense, Fortran, IntoShape, storage};
+pub use device::{Device, DeviceKind};
+pub use error::{Error, Result};
+pub use fault::{Fault, FaultCause};
+pub use launch::{
+    Argument, Arguments, AxisRange, Black, Destination, Graph, Grid, IntoRange, Recorder, Red, Step,
+};
+pub use scalar::Scalar;
+pub use warpweft_kernels::{ColumnMajor, Layout, Pod, RowMajor, Strided};
+
+mod sealed {
+    pub trait Sealed {}
+}

@@ -1,0 +1,209 @@
+//! A function `sweep` becomes a type `SweepKernel` with the body as `SweepKernel::call`, and a
+//! function `sweep()` that names the type, so that users can pass `sweep` or `sweep::<f32>`.
+
+use crate::entry::{self, Launch};
+use crate::options::{Instance, Options};
+use crate::params;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, ToTokens};
+use syn::ext::IdentExt;
+use syn::{parse_quote, Error, FnArg, Ident, ItemFn, ReturnType, Type};
+
+/// Equals `BLOCK_THREADS` of warpweft-kernels.
+const LOOP_THREADS: u32 = 256;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Loop,
+    Teams,
+    Once,
+    Raw,
+}
+
+pub fn kernel(kind: Kind, options: TokenStream, function: TokenStream) -> syn::Result<TokenStream> {
+    let mut options = Options::parse(kind, options)?;
+    let function: ItemFn = syn::parse2(function)?;
+    check(kind, &options, &function)?;
+
+    let kernel = type_name(&function.sig.ident);
+    let items = items(&function, &kernel);
+    let traits = traits(kind, &options, &function, &kernel)?;
+    let launch = Launch {
+        threads: if kind == Kind::Raw {
+            options.threads
+        } else {
+            Some(LOOP_THREADS)
+        },
+        min_blocks: options.min_blocks.unwrap_or(0),
+        arch: options.arch,
+    };
+    if function.sig.generics.params.is_empty() {
+        options.instances = vec![Instance(Vec::new())];
+    }
+    let instances = options
+        .instances
+        .iter()
+        .map(|instance| entry::instance(&function, &kernel, &instance.0, &launch));
+    Ok(quote!(#items #traits #(#instances)*))
+}
+
+fn check(kind: Kind, options: &Options, function: &ItemFn) -> syn::Result<()> {
+    let signature = &function.sig;
+    let generic = !signature.generics.params.is_empty();
+    let returns = matches!(signature.output, ReturnType::Type(..));
+    let problem = if signature.generics.lifetimes().next().is_some() {
+        "a kernel has no lifetime parameters: leave them out, or write `'_`"
+    } else if generic && options.instances.is_empty() {
+        "GPU code is compiled ahead of time, so a generic kernel lists its uses: `instances(f32, f64)`"
+    } else if !generic && !options.instances.is_empty() {
+        "only a generic kernel has `instances`"
+    } else if kind == Kind::Raw && (returns || signature.unsafety.is_none()) {
+        "a raw kernel is an `unsafe fn` that returns nothing"
+    } else if kind != Kind::Raw && signature.unsafety.is_some() {
+        "safe code can launch this kernel, so it cannot be an `unsafe fn`"
+    } else if returns && options.reduce.is_none() {
+        "a kernel that returns a value says how the values combine, such as `reduce = Sum`"
+    } else if !returns && options.reduce.is_some() {
+        "a kernel with `reduce` returns the value to combine"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new_spanned(signature, problem))
+}
+
+fn type_name(function: &Ident) -> Ident {
+    let mut name = String::new();
+    for word in function.unraw().to_string().split('_') {
+        let mut letters = word.chars();
+        name.extend(letters.next().into_iter().flat_map(char::to_uppercase));
+        name.extend(letters);
+    }
+    format_ident!("{}Kernel", name)
+}
+
+fn items(function: &ItemFn, kernel: &Ident) -> TokenStream {
+    let ItemFn {
+        attrs,
+        vis,
+        sig,
+        block,
+    } = function;
+    let name = &sig.ident;
+    let generics = &sig.generics;
+    let (bounded, arguments, where_clause) = generics.split_for_impl();
+    let types = generics.type_params().map(|param| &param.ident);
+    let (docs, others): (Vec<_>, Vec<_>) =
+        attrs.iter().partition(|attr| attr.path().is_ident("doc"));
+    let others = others.iter().filter(|attr| !attr.path().is_ident("inline"));
+    let mut call = sig.clone();
+    call.ident = Ident::new("call", name.span());
+    call.generics = Default::default();
+    let type_doc = format!("The kernel `{}`.", name.unraw());
+    let parameters_doc = format!("`{kernel}::call` has the parameters, and is the plain function.");
+    quote! {
+        #[doc = #type_doc]
+        #vis struct #kernel #generics (::core::marker::PhantomData<fn() -> (#(#types,)*)>) #where_clause;
+
+        impl #bounded #kernel #arguments #where_clause {
+            #(#docs)*
+            #(#others)*
+            #[inline(always)]
+            #vis #call #block
+        }
+
+        #(#docs)*
+        #[doc = ""]
+        #[doc = #parameters_doc]
+        #vis fn #name #generics () -> #kernel #arguments #where_clause {
+            #kernel(::core::marker::PhantomData)
+        }
+    }
+}
+
+fn traits(
+    kind: Kind,
+    options: &Options,
+    function: &ItemFn,
+    kernel: &Ident,
+) -> syn::Result<TokenStream> {
+    let private = quote!(::warpweft_kernels::__private);
+    let signature = &function.sig;
+    let mut types = Vec::new();
+    for input in &signature.inputs {
+        match input {
+            FnArg::Typed(typed) => types.push(&*typed.ty),
+            FnArg::Receiver(_) => {
+                return Err(Error::new_spanned(input, "a kernel is a free function"))
+            }
+        }
+    }
+    let at_index = quote!(::warpweft_kernels::Index::from_axes(at.index),);
+    let (leading, leading_values, mode, missing) = match kind {
+        Kind::Loop => (
+            1,
+            at_index,
+            quote!(EachThread),
+            "a loop's first parameter is its index",
+        ),
+        Kind::Teams => (
+            2,
+            quote!(#private::team(at), #at_index),
+            quote!(EachTeam),
+            "a team loop's first parameters are its `Team` and its index",
+        ),
+        Kind::Once => (0, quote!(), quote!(EachThread), ""),
+        Kind::Raw => (0, quote!(), quote!(Unchecked), ""),
+    };
+    if types.len() < leading {
+        return Err(Error::new_spanned(signature, missing));
+    }
+    let index: Type = match leading {
+        0 => parse_quote!(()),
+        _ => types[leading - 1].clone(),
+    };
+    let names: Vec<_> = (leading..types.len())
+        .map(|n| format_ident!("argument_{}", n))
+        .collect();
+    let list = types[leading..]
+        .iter()
+        .rev()
+        .fold(quote!(#private::End), |rest, ty| {
+            let first = params::passed_as(ty);
+            quote!(#private::Then<#first, #rest>)
+        });
+    let pattern = names
+        .iter()
+        .rev()
+        .fold(quote!(_), |rest, name| quote!(#private::Then(#name, #rest)));
+    let value = match &signature.output {
+        ReturnType::Default => quote!(()),
+        ReturnType::Type(_, ty) => ty.to_token_stream(),
+    };
+    let reduction = options
+        .reduce
+        .as_ref()
+        .map_or(quote!(#private::Nothing), ToTokens::to_token_stream);
+    let name = signature.ident.unraw().to_string();
+    let (bounded, arguments, where_clause) = signature.generics.split_for_impl();
+    Ok(quote! {
+        unsafe impl #bounded ::warpweft_kernels::Kernel for #kernel #arguments #where_clause {
+            const NAME: &'static str = #name;
+            type Mode = #private::#mode;
+            type Index = #index;
+            type Params = #list;
+            type Value = #value;
+            type Reduction = #reduction;
+
+            #[inline(always)]
+            #[allow(unused_variables)]
+            unsafe fn iterate(
+                at: &#private::At<Self::Index>,
+                raw: &#private::RawParams<Self>,
+                state: &mut #private::ParamState<Self>,
+            ) -> Self::Value {
+                let #pattern = <Self::Params as #private::Bind<'_, Self::Index, Self::Mode>>::bind(raw, state);
+                Self::call(#leading_values #(#names),*)
+            }
+        }
+    })
+}

@@ -1,0 +1,164 @@
+//! Where a dense array's elements are.
+
+use crate::fault::{self, Cause};
+use crate::index::Axes;
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// Which axis of an array is known, at compile time, to be contiguous.
+pub trait Layout: Copy + Send + Sync + sealed::Sealed + 'static {
+    /// The layout with the axes in reverse order.
+    type Transposed: Layout;
+    /// Whether the contiguous axis is the first or the last, if there is one.
+    #[doc(hidden)]
+    const FIRST_AXIS_CONTIGUOUS: Option<bool>;
+}
+
+macro_rules! layouts {
+    ($($(#[$doc:meta])* $name:ident: $transposed:ident, $first:expr;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug)]
+        pub struct $name;
+
+        impl sealed::Sealed for $name {}
+
+        impl Layout for $name {
+            type Transposed = $transposed;
+            const FIRST_AXIS_CONTIGUOUS: Option<bool> = $first;
+        }
+    )*};
+}
+layouts! {
+    /// C order: the last axis is contiguous.
+    RowMajor: ColumnMajor, Some(false);
+    /// Fortran order: the first axis is contiguous.
+    ColumnMajor: RowMajor, Some(true);
+    /// Any strides. A parameter of this layout takes an array of any layout.
+    Strided: Strided, None;
+}
+
+/// An array of layout `Self` can be passed as one of layout `L`.
+pub trait Satisfies<L>: Layout {}
+
+impl<L: Layout> Satisfies<Strided> for L {}
+impl Satisfies<RowMajor> for RowMajor {}
+impl Satisfies<ColumnMajor> for ColumnMajor {}
+
+/// Index `i` is at `Σ (i − lower) · stride` elements from the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+#[allow(missing_docs)]
+pub struct Geometry<const R: usize> {
+    /// Negative bounds wrap.
+    pub lower: [usize; R],
+    pub shape: [usize; R],
+    pub strides: [usize; R],
+}
+
+#[allow(missing_docs)]
+impl<const R: usize> Geometry<R> {
+    /// A zero-based array without gaps. The caller sees to it that the size does not overflow.
+    #[inline(always)]
+    pub fn packed<L: Layout>(shape: [usize; R]) -> Self {
+        let (mut strides, mut stride) = ([0; R], 1usize);
+        for step in 0..R {
+            let axis = if matches!(L::FIRST_AXIS_CONTIGUOUS, Some(true)) {
+                step
+            } else {
+                R - 1 - step
+            };
+            strides[axis] = stride;
+            stride = stride.wrapping_mul(shape[axis]);
+        }
+        Self {
+            lower: [0; R],
+            shape,
+            strides,
+        }
+    }
+
+    /// The axis that layout `L` promises to be contiguous.
+    #[inline(always)]
+    pub fn contiguous_axis<L: Layout>() -> Option<usize> {
+        L::FIRST_AXIS_CONTIGUOUS.map(|first| if first { 0 } else { R.saturating_sub(1) })
+    }
+
+    #[inline(always)]
+    pub fn elements(&self) -> usize {
+        let mut elements = 1usize;
+        for axis in 0..R {
+            elements = elements.wrapping_mul(self.shape[axis]);
+        }
+        elements
+    }
+
+    #[inline(always)]
+    pub fn lower_bounds(&self) -> [isize; R] {
+        crate::Index::from_axes(self.lower)
+    }
+
+    #[inline(always)]
+    pub fn transposed(&self) -> Self {
+        Self {
+            lower: self.lower.reversed_if(true),
+            shape: self.shape.reversed_if(true),
+            strides: self.strides.reversed_if(true),
+        }
+    }
+
+    /// The last `N` axes.
+    #[inline(always)]
+    pub fn trailing<const N: usize>(&self) -> Geometry<N> {
+        let trailing = |all: [usize; R]| Axes::build(|axis| all[R - N + axis]);
+        Geometry {
+            lower: trailing(self.lower),
+            shape: trailing(self.shape),
+            strides: trailing(self.strides),
+        }
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, index: [usize; R]) -> bool {
+        let mut inside = true;
+        for (axis, coordinate) in index.iter().enumerate() {
+            inside &= coordinate.wrapping_sub(self.lower[axis]) < self.shape[axis];
+        }
+        inside
+    }
+
+    /// The offset of an index that is in bounds.
+    #[inline(always)]
+    pub fn offset<L: Layout>(&self, index: [usize; R]) -> usize {
+        let mut offset = 0usize;
+        for (axis, coordinate) in index.iter().enumerate() {
+            let stride = if Self::contiguous_axis::<L>() == Some(axis) {
+                1
+            } else {
+                self.strides[axis]
+            };
+            offset = offset.wrapping_add(
+                coordinate
+                    .wrapping_sub(self.lower[axis])
+                    .wrapping_mul(stride),
+            );
+        }
+        offset
+    }
+
+    /// Faults unless the first `axes` coordinates of `index` are in bounds.
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn check(&self, index: [usize; R], axes: usize) {
+        // On a CPU, a branch for each axis lets the compiler take the checks out of the inner loop
+        // and vectorise it. On a GPU, one branch means less code.
+        let mut inside = true;
+        for axis in 0..axes {
+            inside &= index[axis].wrapping_sub(self.lower[axis]) < self.shape[axis];
+            if (!crate::arch::ON_GPU || axis + 1 == axes) && !inside {
+                fault::stop(Cause::OutOfBounds, [index, self.shape, self.lower]);
+            }
+        }
+    }
+}

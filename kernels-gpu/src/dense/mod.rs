@@ -1,0 +1,15 @@
+//! Dense arrays as kernels see them.
+
+#[allow(missing_docs)]
+pub mod copy;
+mod in_place;
+mod layout;
+mod own;
+mod view;
+mod view_mut;
+
+pub use in_place::InPlace;
+pub use layout::{ColumnMajor, Geometry, Layout, RowMajor, Satisfies, Strided};
+pub use own::{OwnElement, OwnPart, Placement};
+pub use view::View;
+pub use view_mut::{RawViewMut, ViewMut};

@@ -1,0 +1,125 @@
+//! What each thread of a GPU block does, on a GPU and in the emulator.
+
+use super::{AxesOf, Kernel, Launch, Mode, ModeKind, Param, Space, StateOf, BLOCK_THREADS, UNROLL};
+use crate::collective::{block_reduce, REDUCE_SHARED_BYTES};
+use crate::{arch, words, Reduction};
+use bytemuck::Zeroable;
+use core::ptr::addr_of_mut;
+
+/// The body of every entry point.
+///
+/// # Safety
+/// The host checked the launch. A loop runs in `space.blocks()` blocks of [`BLOCK_THREADS`].
+#[inline(always)]
+pub unsafe fn enter<K: Kernel>(launch: &Launch<K>) {
+    if arch::faulted_earlier() {
+        return;
+    }
+    if matches!(K::Mode::KIND, ModeKind::Raw) {
+        launch.run(&launch.at(Zeroable::zeroed(), false));
+    } else if Launch::<K>::REDUCES {
+        let mut total = K::Reduction::start();
+        for tile in launch.space.tiles_of(arch::block_idx().x) {
+            total = run_tile(launch, tile, total);
+        }
+        if !Launch::<K>::ITERATION_PER_TILE {
+            total = block_reduce(total, K::Reduction::merge);
+        }
+        combine_blocks(launch, total);
+    } else {
+        run_tile(launch, arch::block_idx().x, K::Reduction::start());
+    }
+}
+
+/// Runs this thread's share of a tile, and merges what it returns into `total`.
+#[inline(always)]
+unsafe fn run_tile<K: Kernel>(launch: &Launch<K>, tile: u32, mut total: StateOf<K>) -> StateOf<K> {
+    let space = &launch.space;
+    let thread = arch::thread_idx().x;
+    if Launch::<K>::ITERATION_PER_TILE {
+        return match space.offset(space.corner(tile)) {
+            Some(offset) if matches!(K::Mode::KIND, ModeKind::Team) => {
+                K::Reduction::merge(total, run_as_team(launch, offset))
+            }
+            Some(offset) if thread == 0 => {
+                K::Reduction::merge(total, launch.run(&launch.at(offset, false)))
+            }
+            _ => total,
+        };
+    }
+
+    let first = space.position(space.corner(tile), thread);
+    let position = |item| Space::deeper(first, item);
+    if (space.unit != 0)
+        & (usize::from(space.depth) == UNROLL)
+        & space.contains(position(UNROLL - 1))
+    {
+        macro_rules! unrolled {
+            ($($item:literal $at:ident $computed:ident),*) => {
+                $(let $at = launch.at(position($item), true);)*
+                $(let $computed = launch.compute(&$at);)*
+                $(K::Params::end(&launch.params, &$at, $computed.0);)*
+                $(total = K::Reduction::merge(total, $computed.1);)*
+            };
+        }
+        unrolled!(0 at_0 computed_0, 1 at_1 computed_1, 2 at_2 computed_2, 3 at_3 computed_3);
+    } else {
+        for item in 0..usize::from(space.depth) {
+            if let Some(offset) = space.offset(position(item)) {
+                total = K::Reduction::merge(total, launch.run(&launch.at(offset, false)));
+            }
+        }
+    }
+    total
+}
+
+/// Every thread runs the function on its own copy of the outputs, and the first stores them.
+#[inline(always)]
+unsafe fn run_as_team<K: Kernel>(launch: &Launch<K>, offset: AxesOf<K>) -> StateOf<K> {
+    let mut at = launch.at(offset, false);
+    at.scratch = arch::shared().add(REDUCE_SHARED_BYTES);
+    at.whole_block = true;
+    let (state, value) = launch.compute(&at);
+    // Others may still be reading the old outputs, or the scratch that the next iteration clears.
+    arch::sync_block();
+    if arch::thread_idx().x == 0 {
+        K::Params::end(&launch.params, &at, state);
+    }
+    value
+}
+
+/// Takes each block's total from its first thread. The block that finishes last combines them, in
+/// an order that does not depend on which block that is.
+#[inline(always)]
+unsafe fn combine_blocks<K: Kernel>(launch: &Launch<K>, mut total: StateOf<K>) {
+    let (thread, blocks) = (arch::thread_idx().x as usize, arch::grid_dim().x);
+    if blocks > 1 {
+        let finished = addr_of_mut!((*arch::control()).finished_blocks);
+        let partials = arch::global(launch.partials);
+        let is_last = arch::shared().cast::<u32>();
+        arch::sync_block();
+        if thread == 0 {
+            words::store(partials, arch::block_idx().x as usize, total);
+            arch::fence();
+            is_last.write_volatile(u32::from(arch::atomic_add_u32(finished, 1) == blocks - 1));
+            arch::fence();
+        }
+        arch::sync_block();
+        if is_last.read_volatile() == 0 {
+            return;
+        }
+        total = K::Reduction::start();
+        let mut block = thread;
+        while block < blocks as usize {
+            total = K::Reduction::merge(total, words::load(partials, block));
+            block += BLOCK_THREADS;
+        }
+        total = block_reduce(total, K::Reduction::merge);
+        if thread == 0 {
+            finished.write_volatile(0);
+        }
+    }
+    if thread == 0 {
+        K::Reduction::store(launch.target, total);
+    }
+}

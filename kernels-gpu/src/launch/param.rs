@@ -1,0 +1,151 @@
+//! How a kernel's parameters get from the launch to an iteration.
+
+use crate::arch;
+use crate::index::Index;
+use bytemuck::Pod;
+use core::marker::PhantomData;
+
+/// Which iteration is running, and on what.
+pub struct At<I: Index> {
+    /// The index that the function sees.
+    pub index: I::Axes,
+    /// Its distance from the start of the range, in loop order: the fastest axis last.
+    pub offset: I::Axes,
+    /// Whether neighbours along the fastest axis own neighbouring elements of every output.
+    pub unit: bool,
+    /// A team's scratch memory.
+    pub scratch: *mut u8,
+    /// Whether all threads of a block run this iteration together, as a team.
+    pub whole_block: bool,
+}
+
+/// A type that a kernel with index `I` and mode `M` can take.
+///
+/// # Safety
+/// `Raw` is laid out alike by every compiler. In a safe mode, iterations given the same `Raw` at
+/// different indices cannot race.
+pub unsafe trait Param<I: Index, M> {
+    /// What the host passes.
+    type Raw: Copy;
+    /// What one iteration holds while it runs.
+    type State;
+    /// The loop order that suits this parameter, if its type says.
+    const FIRST_AXIS_FASTEST: Option<bool> = None;
+
+    /// # Safety
+    /// The host made `raw` for a range that holds `at`, and nothing else runs that iteration.
+    unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> Self::State;
+
+    /// Stores what the iteration wrote.
+    ///
+    /// # Safety
+    /// `state` came from `begin` with the same arguments.
+    #[inline(always)]
+    unsafe fn end(_raw: &Self::Raw, _at: &At<I>, _state: Self::State) {}
+}
+
+/// The value that the function gets, borrowed so that it cannot outlive the iteration.
+pub trait Bind<'a, I: Index, M>: Param<I, M> {
+    type Bound;
+
+    /// # Safety
+    /// `state` came from [`Param::begin`] with this `raw`.
+    unsafe fn bind(raw: &'a Self::Raw, state: &'a mut Self::State) -> Self::Bound;
+}
+
+// SAFETY: `Pod` types have a defined layout, and each iteration gets a copy.
+unsafe impl<T: Pod, I: Index, M> Param<I, M> for T {
+    type Raw = T;
+    type State = ();
+
+    #[inline(always)]
+    unsafe fn begin(_: &T, _: &At<I>) {}
+}
+
+impl<'a, T: Pod, I: Index, M> Bind<'a, I, M> for T {
+    type Bound = T;
+
+    #[inline(always)]
+    unsafe fn bind(raw: &'a T, _: &'a mut ()) -> T {
+        *raw
+    }
+}
+
+/// How `&T` is passed: a value in device memory.
+pub struct Resident<T>(PhantomData<T>);
+
+// SAFETY: one pointer, only read through.
+unsafe impl<T: Pod, I: Index, M> Param<I, M> for Resident<T> {
+    type Raw = *mut T;
+    type State = ();
+
+    #[inline(always)]
+    unsafe fn begin(_: &*mut T, _: &At<I>) {}
+}
+
+impl<'a, T: Pod, I: Index, M> Bind<'a, I, M> for Resident<T> {
+    type Bound = &'a T;
+
+    #[inline(always)]
+    unsafe fn bind(raw: &'a *mut T, _: &'a mut ()) -> &'a T {
+        &*arch::global(*raw)
+    }
+}
+
+/// A list, since tuples have no defined layout.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Then<First, Rest>(pub First, pub Rest);
+
+/// The empty list.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct End;
+
+// SAFETY: holds nothing.
+unsafe impl<I: Index, M> Param<I, M> for End {
+    type Raw = End;
+    type State = ();
+
+    #[inline(always)]
+    unsafe fn begin(_: &End, _: &At<I>) {}
+}
+
+impl<'a, I: Index, M> Bind<'a, I, M> for End {
+    type Bound = End;
+
+    #[inline(always)]
+    unsafe fn bind(_: &'a End, _: &'a mut ()) -> End {
+        End
+    }
+}
+
+// SAFETY: `#[repr(C)]`, and each member answers for itself.
+unsafe impl<A: Param<I, M>, B: Param<I, M>, I: Index, M> Param<I, M> for Then<A, B> {
+    type Raw = Then<A::Raw, B::Raw>;
+    type State = (A::State, B::State);
+    const FIRST_AXIS_FASTEST: Option<bool> = match A::FIRST_AXIS_FASTEST {
+        None => B::FIRST_AXIS_FASTEST,
+        decided => decided,
+    };
+
+    #[inline(always)]
+    unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> Self::State {
+        (A::begin(&raw.0, at), B::begin(&raw.1, at))
+    }
+
+    #[inline(always)]
+    unsafe fn end(raw: &Self::Raw, at: &At<I>, state: Self::State) {
+        A::end(&raw.0, at, state.0);
+        B::end(&raw.1, at, state.1);
+    }
+}
+
+impl<'a, A: Bind<'a, I, M>, B: Bind<'a, I, M>, I: Index, M> Bind<'a, I, M> for Then<A, B> {
+    type Bound = Then<A::Bound, B::Bound>;
+
+    #[inline(always)]
+    unsafe fn bind(raw: &'a Self::Raw, state: &'a mut Self::State) -> Self::Bound {
+        Then(A::bind(&raw.0, &mut state.0), B::bind(&raw.1, &mut state.1))
+    }
+}

@@ -1,0 +1,121 @@
+//! Write a parallel loop once, in safe Rust; it runs on CPU threads or on an NVIDIA GPU, with the
+//! same bits on both.
+//!
+//! This crate is what kernels are written with. The `warpweft` crate runs them.
+//!
+//! ```
+//! use warpweft_kernels::{for_all, Max, View};
+//!
+//! /// One Jacobi sweep. Returns the largest change.
+//! #[for_all(reduce = Max)]
+//! pub fn sweep([i, j]: [usize; 2], next: &mut f64, prev: View<f64, 2>) -> f64 {
+//!     *next = 0.25 * (prev[[i - 1, j]] + prev[[i + 1, j]] + prev[[i, j - 1]] + prev[[i, j + 1]]);
+//!     warpweft_kernels::math::abs(*next - prev[[i, j]])
+//! }
+//! ```
+//!
+//! A kernel crate is `#![no_std]`, and its build.rs calls `warpweft_build::kernels()`.
+
+#![no_std]
+#![warn(missing_docs)]
+#![cfg_attr(target_os = "cuda", feature(asm_experimental_arch, core_intrinsics))]
+#![cfg_attr(all(target_os = "cuda", not(warpweft_nvvm)), allow(internal_features))]
+#![cfg_attr(warpweft_nvvm, feature(panic_info_message))]
+
+extern crate self as warpweft_kernels;
+#[cfg(not(target_os = "cuda"))]
+extern crate std;
+
+#[allow(missing_docs)]
+mod arch;
+mod collective;
+mod dense;
+#[allow(missing_docs)]
+mod fault;
+mod index;
+#[allow(missing_docs)]
+mod launch;
+pub mod math;
+mod number;
+pub mod raw;
+mod reduce;
+mod words;
+
+pub use bytemuck::{self, Pod, Zeroable};
+pub use dense::{ColumnMajor, InPlace, Layout, RowMajor, Strided, View, ViewMut};
+pub use index::{Coordinate, Index};
+pub use launch::{Compiled, Kernel};
+pub use number::{Number, Real};
+pub use reduce::{ArgMax, ArgMin, Found, Max, Min, Operator, Product, Reduction, Sum};
+
+/// Defines a parallel loop: the function is one iteration.
+///
+/// The first parameter is the index: `usize`, `isize`, or an array of 1 to 7 of either. The others
+/// take the arguments of `Device::run`:
+///
+/// | Parameter | Argument | The iteration gets |
+/// |---|---|---|
+/// | `&mut T` | `&mut` array | its own element |
+/// | [`ViewMut`] | `&mut` array of higher rank | its own row, plane, … |
+/// | [`View`] | `&` array | the whole array, to read |
+/// | [`InPlace`] | `&mut` array, in a red-black loop | its own element, and the other colour to read |
+/// | `&T` | `&Scalar<T>` | a value that lives on the device |
+/// | any [`Pod`] type | a value | a copy |
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `reduce = R` | The returned values are combined by the [`Reduction`] `R` |
+/// | `instances(f32, f64)`, `instances(<f32, 2>, …)` | The uses of a generic kernel, which are compiled ahead of time |
+///
+/// ```
+/// use warpweft_kernels::{for_all, Real, Sum, View};
+///
+/// #[for_all(reduce = Sum, instances(f32, f64))]
+/// pub fn dot<T: Real>(i: usize, x: View<T, 1>, y: View<T, 1>) -> T {
+///     x[i] * y[i]
+/// }
+///
+/// // The body stays callable, from tests and from other kernels.
+/// let x = View::from_slice(&[3.0, 4.0], [2]);
+/// assert_eq!(DotKernel::<f64>::call(1, x, x), 16.0);
+/// ```
+pub use warpweft_macros::for_all;
+
+/// Defines a function that runs once on the device, in order with the loops around it.
+///
+/// It is a loop of rank 0, run over the range `()`, with the parameters and options of [`for_all`]
+/// and no index. Its own part of an array is the whole array, and a `&mut T` takes a `Scalar`.
+///
+/// ```
+/// use warpweft_kernels::{run_once, ViewMut};
+///
+/// #[run_once]
+/// pub fn place_source(mut field: ViewMut<f64, 2>, total: &f64) {
+///     field[[8, 8]] = 1.0 / *total;
+/// }
+/// ```
+pub use warpweft_macros::run_once;
+
+/// Defines a kernel that handles blocks and warps itself; see [`raw`].
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `instances(…)` | As for [`for_all`] |
+/// | `threads = T` | The most threads in a block, so that the compiler can budget registers |
+/// | `min_blocks = B` | Leave registers for `B` such blocks on a multiprocessor |
+/// | `sm = 80`, `sm = 90` | The oldest architecture that has the instructions in its `asm!` |
+pub use warpweft_macros::raw_kernel;
+
+/// What the attributes expand to, and what the `warpweft` crate of the same version builds on. No
+/// part of it is a stable interface.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::arch::exported::*;
+    pub use crate::collective::{block_tree, MAX_STATE_BYTES, REDUCE_SHARED_BYTES};
+    pub use crate::dense::{copy, Geometry, OwnElement, OwnPart, Placement, Satisfies};
+    pub use crate::fault::{Cause, Control, Record, Text};
+    pub use crate::index::{Axes, Join};
+    pub use crate::launch::*;
+    pub use crate::raw::Pointer;
+    pub use crate::reduce::{Nothing, Pair};
+}

@@ -1,0 +1,51 @@
+//! Any `Pod` value as 32-bit words, the unit of shuffles and of volatile access.
+
+use bytemuck::Pod;
+use core::mem::size_of;
+
+/// `tail` follows `value` directly, so a last partial word is initialised too.
+#[repr(C, align(4))]
+struct Padded<T> {
+    value: T,
+    tail: [u8; 4],
+}
+
+pub(crate) const fn count<T>() -> usize {
+    (size_of::<T>() + 3) / 4
+}
+
+/// Replaces each word of `value` by `change(position, word)`.
+#[inline(always)]
+pub(crate) fn map<T: Pod>(value: T, mut change: impl FnMut(usize, u32) -> u32) -> T {
+    let mut padded = Padded {
+        value,
+        tail: [0; 4],
+    };
+    let words = &mut padded as *mut Padded<T> as *mut u32;
+    for position in 0..count::<T>() {
+        // SAFETY: the word is aligned, initialised and inside `padded`, and any bits are a `T`.
+        unsafe { *words.add(position) = change(position, *words.add(position)) };
+    }
+    padded.value
+}
+
+/// # Safety
+/// `slots` has room for `slot + 1` values of [`count`] words each.
+#[inline(always)]
+pub(crate) unsafe fn store<T: Pod>(slots: *mut u32, slot: usize, value: T) {
+    map(value, |position, word| {
+        slots
+            .add(slot * count::<T>() + position)
+            .write_volatile(word);
+        word
+    });
+}
+
+/// # Safety
+/// A value was stored in this slot.
+#[inline(always)]
+pub(crate) unsafe fn load<T: Pod>(slots: *const u32, slot: usize) -> T {
+    map(T::zeroed(), |position, _| {
+        slots.add(slot * count::<T>() + position).read_volatile()
+    })
+}
