@@ -1,5 +1,5 @@
-use crate::harness::GPU;
 use warpweft::{Array, ArrayView, ArrayViewMut, Device, DeviceKind, Error, Fortran, Pod, Result};
+use warpweft_conformance::GPU;
 use warpweft_conformance_kernels::loops::{add_one, double_any_layout};
 use warpweft_conformance_kernels::reductions::{count_bytes, sum};
 

@@ -1,9 +1,9 @@
 //! A missing or unsuitable driver gives a typed error that names the cause.
 
-use crate::harness::GPU;
 use libtest_mimic::{Failed, Trial};
 use std::process::Command;
 use warpweft::{Device, DeviceKind, Error, Grid};
+use warpweft_conformance::GPU;
 
 const CHILD: &str = "WARPWEFT_CONFORMANCE_CHILD";
 

@@ -1,5 +1,5 @@
-use crate::harness::{GPU, fault_of};
 use warpweft::{Array, Device, Error, FaultCause, Red, Result};
+use warpweft_conformance::{GPU, fault_of};
 use warpweft_conformance_kernels::faults::*;
 use warpweft_conformance_kernels::loops::add_one;
 

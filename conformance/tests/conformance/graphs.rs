@@ -1,5 +1,5 @@
-use crate::harness::fault_of;
 use warpweft::{Array, ArrayViewMut, Device, DeviceKind, Error, Result, Scalar};
+use warpweft_conformance::fault_of;
 use warpweft_conformance_kernels::faults::asserts;
 use warpweft_conformance_kernels::loops::{add_one, scale_by_resident};
 use warpweft_conformance_kernels::reductions::sum;

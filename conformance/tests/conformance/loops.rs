@@ -1,5 +1,5 @@
-use crate::harness::Random;
 use warpweft::{Array, Black, Device, Error, Fortran, Red, Result, Scalar, Step};
+use warpweft_conformance::Random;
 use warpweft_conformance_kernels::loops::*;
 use warpweft_conformance_kernels::reductions::sum_indices;
 use warpweft_kernels::Compiled;

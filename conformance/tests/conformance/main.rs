@@ -1,10 +1,7 @@
-//! One suite for every device. Tests are named `<device>::<module>::<case>`.
-//!
-//! Without a GPU its tests are reported as ignored; with `WARPWEFT_REQUIRE_GPU=1` they fail. Cases
-//! with `large` in their names need a large GPU and run only there.
+//! Arrays, loops, reductions and faults, on every device.
 
 #[macro_use]
-mod harness;
+extern crate warpweft_conformance;
 
 mod arguments;
 mod arrays;
@@ -20,17 +17,21 @@ mod reductions;
 mod views;
 
 fn main() {
-    harness::run(&[
-        arguments::CASES,
-        arrays::CASES,
-        faults::CASES,
-        graphs::CASES,
-        loops::CASES,
-        maths::CASES,
-        order::CASES,
-        ownership::CASES,
-        raw::CASES,
-        reductions::CASES,
-        views::CASES,
-    ]);
+    driver::act_as_child_if_asked();
+    warpweft_conformance::run_with(
+        &[
+            arguments::CASES,
+            arrays::CASES,
+            faults::CASES,
+            graphs::CASES,
+            loops::CASES,
+            maths::CASES,
+            order::CASES,
+            ownership::CASES,
+            raw::CASES,
+            reductions::CASES,
+            views::CASES,
+        ],
+        driver::trials,
+    );
 }

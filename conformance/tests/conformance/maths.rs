@@ -1,5 +1,5 @@
-use crate::harness::Random;
 use warpweft::{Array, Device, Result};
+use warpweft_conformance::Random;
 use warpweft_conformance_kernels::maths::{NAMES, every_function};
 
 cases![

@@ -1,5 +1,5 @@
-use crate::harness::GPU;
 use warpweft::{Array, Device, Error, Result, Scalar};
+use warpweft_conformance::GPU;
 use warpweft_conformance_kernels::loops::{add_one, scale_by_resident};
 use warpweft_conformance_kernels::reductions::sum;
 

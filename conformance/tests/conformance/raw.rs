@@ -1,5 +1,5 @@
-use crate::harness::{Random, fault_of};
 use warpweft::{Array, Device, DeviceKind, Error, FaultCause, Grid, Result};
+use warpweft_conformance::{Random, fault_of};
 use warpweft_conformance_kernels::raw::*;
 
 cases![

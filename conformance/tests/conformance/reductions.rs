@@ -1,5 +1,5 @@
-use crate::harness::{GPU, Random};
 use warpweft::{Array, Black, Device, DeviceKind, Fortran, Result, Scalar, Step};
+use warpweft_conformance::{GPU, Random};
 use warpweft_conformance_kernels::loops::scale_by_resident;
 use warpweft_conformance_kernels::reductions::*;
 use warpweft_kernels::{Operator, Zeroable};

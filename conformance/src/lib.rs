@@ -1,4 +1,8 @@
-//! Runs every case on every device, and holds what the cases share.
+//! Runs every case on every device, and holds what the cases share. Tests are named
+//! `<device>::<module>::<case>`.
+//!
+//! Without a GPU its tests are reported as ignored; with `WARPWEFT_REQUIRE_GPU=1` they fail. Cases
+//! with `large` in their names need a large GPU and run only there.
 
 use libtest_mimic::{Arguments, Trial};
 use warpweft::{Device, DeviceKind, Error, Fault, Result};
@@ -13,9 +17,10 @@ pub struct Case {
 pub const GPU: DeviceKind = DeviceKind::Cuda(0);
 
 /// Lists a module's cases: `name`, or `name on KIND`.
+#[macro_export]
 macro_rules! cases {
     ($($name:ident $(on $kind:expr)?),* $(,)?) => {
-        pub const CASES: &[crate::harness::Case] = &[$(crate::harness::Case {
+        pub const CASES: &[$crate::Case] = &[$($crate::Case {
             path: concat!(module_path!(), "::", stringify!($name)),
             only: { let kinds: &[warpweft::DeviceKind] = &[$($kind)?]; kinds.first().copied() },
             run: $name,
@@ -24,6 +29,7 @@ macro_rules! cases {
 }
 
 /// Asserts that a result is an error that matches a pattern and whose message holds some words.
+#[macro_export]
 macro_rules! assert_error {
     ($result:expr, $pattern:pat $(, $words:expr)* $(,)?) => {
         match $result {
@@ -37,8 +43,13 @@ macro_rules! assert_error {
     };
 }
 
+/// Runs a test binary's cases.
 pub fn run(modules: &[&'static [Case]]) -> ! {
-    crate::driver::act_as_child_if_asked();
+    run_with(modules, |_| Vec::new())
+}
+
+/// Also runs `others`, which is told whether GPU tests are to be skipped.
+pub fn run_with(modules: &[&'static [Case]], others: fn(bool) -> Vec<Trial>) -> ! {
     let required = std::env::var_os("WARPWEFT_REQUIRE_GPU").is_some_and(|value| value == "1");
     // Held to the end, so that the driver does not tear its context down between cases.
     let gpu = Device::open(GPU);
@@ -46,7 +57,7 @@ pub fn run(modules: &[&'static [Case]]) -> ! {
         eprintln!("GPU tests cannot run: {reason}");
     }
     let skip_gpu = gpu.is_err() && !required;
-    let mut trials = crate::driver::trials(skip_gpu);
+    let mut trials = others(skip_gpu);
     for (label, kind) in [
         ("cpu", DeviceKind::Cpu),
         ("emulated", DeviceKind::Emulated),
@@ -58,7 +69,10 @@ pub fn run(modules: &[&'static [Case]]) -> ! {
             .flatten()
             .filter(|case| case.only.is_none_or(|only| only == kind))
         {
-            let name = case.path.replacen("conformance", label, 1);
+            let name = format!(
+                "{label}{}",
+                case.path.trim_start_matches(|letter| letter != ':')
+            );
             let trial = Trial::test(name, move || {
                 let device = Device::open(kind)?;
                 (case.run)(&device)?;
