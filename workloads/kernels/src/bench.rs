@@ -1,0 +1,44 @@
+//! What `warpweft bench` measures beyond the workloads' own kernels, and its inputs and checks.
+
+use warpweft_kernels::{for_all, math, Max, Real, View};
+
+/// How far each cell is from the mean of its four neighbours.
+#[for_all]
+pub fn stencil2d([i, j]: [usize; 2], out: &mut f64, u: View<f64, 2>) {
+    *out = 0.25 * (u[[i - 1, j]] + u[[i + 1, j]] + u[[i, j - 1]] + u[[i, j + 1]]) - u[[i, j]];
+}
+
+/// The seven-point Laplacian.
+#[for_all]
+pub fn stencil3d([i, j, k]: [usize; 3], out: &mut f64, u: View<f64, 3>) {
+    *out = u[[i - 1, j, k]]
+        + u[[i + 1, j, k]]
+        + u[[i, j - 1, k]]
+        + u[[i, j + 1, k]]
+        + u[[i, j, k - 1]]
+        + u[[i, j, k + 1]]
+        - 6.0 * u[[i, j, k]];
+}
+
+/// 64 well-mixed bits for each `i` and `seed`: SplitMix64.
+#[inline]
+pub fn random_bits(i: usize, seed: u64) -> u64 {
+    let state = (seed << 48)
+        .wrapping_add(i as u64 + 1)
+        .wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mixed = (state ^ (state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    mixed ^ (mixed >> 31)
+}
+
+/// Random values from −1 to 1.
+#[for_all(instances(f32, f64))]
+pub fn randomise<T: Real>(i: usize, x: &mut T, seed: u64) {
+    *x = T::from_f64(random_bits(i, seed) as i64 as f64 / i64::MAX as f64);
+}
+
+/// The largest difference between two arrays, and the largest magnitude in the second.
+#[for_all(reduce = (Max, Max), instances(f32, f64))]
+pub fn deviation<T: Real>(i: usize, ours: View<T, 1>, theirs: View<T, 1>) -> (T, T) {
+    (math::abs(ours[i] - theirs[i]), math::abs(theirs[i]))
+}

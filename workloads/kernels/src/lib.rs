@@ -1,0 +1,10 @@
+//! The kernels of the `warpweft` command, written as any user would write them.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+pub mod bench;
+pub mod floyd;
+pub mod julia;
+pub mod laplace;
+pub mod triad;

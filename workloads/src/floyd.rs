@@ -1,0 +1,88 @@
+use crate::output::{Format, Output};
+use crate::workload::{Outcome, Workload, positive, progress, timed};
+use anyhow::{Result, ensure};
+use serde_json::json;
+use warpweft::{Array, Device};
+use warpweft_workloads_kernels::floyd::{relax, ring, snapshot, survey};
+
+/// All-pairs shortest paths on a ring, by Floyd-Warshall
+#[derive(clap::Args)]
+pub struct Floyd {
+    /// The number of nodes
+    #[arg(long, default_value_t = 1000, value_parser = positive())]
+    n: usize,
+    /// Each node is joined to this many on either side
+    #[arg(long, default_value_t = 6)]
+    neighbours: usize,
+    /// The algorithm
+    #[arg(long, value_enum, default_value_t = Method::Loop)]
+    method: Method,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Method {
+    /// A parallel loop for each pivot
+    Loop,
+}
+
+fn by_pivots(device: &Device, distances: &mut Array<f32, 2>) -> Result<()> {
+    let [n, _] = distances.shape();
+    let (mut to_pivot, mut from_pivot) = (Array::zeros(device, n)?, Array::zeros(device, n)?);
+    let progress = progress("pivots", Some(n));
+    for pivot in 0..n {
+        device.run(
+            snapshot,
+            n,
+            (&mut to_pivot, &mut from_pivot, &*distances, pivot),
+        )?;
+        device.run(relax, [n, n], (&mut *distances, &to_pivot, &from_pivot))?;
+        progress.inc(1);
+    }
+    Ok(())
+}
+
+impl Workload for Floyd {
+    const NAME: &str = "floyd";
+    const FORMATS: &[Format] = &[Format::Png];
+
+    fn run(&self, device: &Device, output: Option<&Output>) -> Result<Outcome> {
+        let n = self.n;
+        let mut distances = Array::zeros(device, [n, n])?;
+        device.run(ring, [n, n], (&mut distances, n, self.neighbours))?;
+        let ((), seconds) = timed(device, || match self.method {
+            Method::Loop => by_pivots(device, &mut distances),
+        })?;
+        let (total, unreachable) = device.run(survey, [n, n], (&distances,))?;
+        if let Some(output) = output {
+            output.save_plane(&distances, |distance| distance)?;
+        }
+        let pairs = distances.len() as f64;
+        let result = json!({ "mean_distance": total / pairs, "unreachable": unreachable });
+        Ok(Outcome {
+            size: format!("{n} nodes"),
+            seconds,
+            bytes: 8.0 * pairs * n as f64,
+            result,
+        })
+    }
+
+    fn checked(device: &Device) -> Result<Outcome> {
+        let (n, neighbours) = (400, 6);
+        let outcome = Self {
+            n,
+            neighbours,
+            method: Method::Loop,
+        }
+        .run(device, None)?;
+        let hops: usize = (0..n)
+            .map(|apart| apart.min(n - apart).div_ceil(neighbours))
+            .sum();
+        let expected = json!({ "mean_distance": hops as f64 / n as f64, "unreachable": 0 });
+        ensure!(
+            outcome.result == expected,
+            "got {}, and a ring has {expected}",
+            outcome.result
+        );
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,180 @@
+//! What all workloads share: their common flags, and how one is run and reported.
+
+use crate::output::{Format, Output};
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::{Value, json};
+use std::fmt;
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Instant;
+use warpweft::{Device, DeviceKind};
+
+#[derive(clap::Args)]
+pub struct Common {
+    /// auto, cpu, cuda, cuda:N or emulated. auto is a GPU if one is usable, else the CPU
+    #[arg(long, global = true, default_value = "auto", value_parser = parse_device)]
+    device: DeviceChoice,
+    /// Prints one JSON object, and nothing else, on standard output
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Saves the main array or picture, in the format of the file's extension
+    #[arg(long, global = true, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+/// `None` for `auto`.
+#[derive(Clone)]
+struct DeviceChoice(Option<DeviceKind>);
+
+fn parse_device(name: &str) -> Result<DeviceChoice, &'static str> {
+    match name {
+        "auto" => Ok(DeviceChoice(None)),
+        _ => name
+            .parse()
+            .map(|kind| DeviceChoice(Some(kind)))
+            .map_err(|_| "expected auto, cpu, cuda, cuda:N or emulated"),
+    }
+}
+
+/// Parses a size that must not be 0.
+pub fn positive() -> clap::builder::RangedU64ValueParser<usize> {
+    clap::builder::RangedU64ValueParser::new().range(1..=i64::MAX as u64)
+}
+
+/// A mistake in the arguments that the parser cannot see.
+#[derive(Debug)]
+pub struct Usage(pub String);
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+impl Common {
+    /// Opens the device, and says which it is and what compiled its kernels.
+    pub fn open_device(&self) -> Result<Device> {
+        let device = self.device.0.map_or_else(Device::best, Device::open)?;
+        let compiler = compiler(&device);
+        eprintln!(
+            "{device}: {}; kernels built by {}",
+            device.description(),
+            compiler.unwrap_or("rustc for the CPU")
+        );
+        if compiler == Some("llvm") {
+            eprintln!(
+                "llvm is the fallback compiler; for Rust-CUDA's, run `cargo xtask setup nvvm` (or `warpweft-build setup nvvm`) and build again"
+            );
+        }
+        Ok(device)
+    }
+
+    /// The file to save, if `command` can write its format.
+    pub fn output(&self, command: &str, formats: &[Format]) -> Result<Option<Output>> {
+        self.output
+            .as_deref()
+            .map(|path| Output::new(path, command, formats))
+            .transpose()
+    }
+}
+
+pub fn compiler(device: &Device) -> Option<&'static str> {
+    device.compiler_of(warpweft_workloads_kernels::triad::triad)
+}
+
+/// A workload's own flags, and what it does with them.
+pub trait Workload {
+    const NAME: &str;
+    /// What `--output` can save.
+    const FORMATS: &[Format];
+
+    fn run(&self, device: &Device, output: Option<&Output>) -> Result<Outcome>;
+
+    /// Runs at a modest size, and fails unless the result agrees with an independent one.
+    fn checked(device: &Device) -> Result<Outcome>;
+}
+
+pub struct Outcome {
+    /// The size, for people.
+    pub size: String,
+    /// The computation alone, without making inputs or saving.
+    pub seconds: f64,
+    /// The least that it must read and write.
+    pub bytes: f64,
+    /// The `result` object of the JSON.
+    pub result: Value,
+}
+
+impl Outcome {
+    pub fn gigabytes_per_second(&self) -> f64 {
+        self.bytes / self.seconds / 1e9
+    }
+}
+
+/// Runs `work` from an idle device until it is idle again, and returns the seconds too.
+pub fn timed<V>(device: &Device, work: impl FnOnce() -> Result<V>) -> Result<(V, f64)> {
+    device.sync()?;
+    let started = Instant::now();
+    let value = work()?;
+    device.sync()?;
+    Ok((value, started.elapsed().as_secs_f64()))
+}
+
+/// Progress through `total` steps, or an unknown number. It shows only on a terminal.
+pub fn progress(steps: &'static str, total: Option<usize>) -> ProgressBar {
+    let (bar, template) = match total {
+        Some(total) => (
+            ProgressBar::new(total as u64),
+            "{wide_bar} {pos}/{len} {prefix}, {eta} left",
+        ),
+        None => (
+            ProgressBar::no_length(),
+            "{spinner} {pos} {prefix} in {elapsed}{msg}",
+        ),
+    };
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    bar.with_style(style)
+        .with_prefix(steps)
+        .with_finish(ProgressFinish::AndClear)
+}
+
+/// Unlike `println!`, this does not panic on a closed pipe.
+pub fn print(line: impl fmt::Display) -> Result<()> {
+    Ok(writeln!(std::io::stdout(), "{line}")?)
+}
+
+pub fn report(workload: &str, device: &Device, outcome: &Outcome) -> Value {
+    json!({
+        "workload": workload,
+        "device": device.to_string(),
+        "compiler": compiler(device),
+        "seconds": outcome.seconds,
+        "result": outcome.result,
+    })
+}
+
+pub fn run<W: Workload>(common: &Common, workload: &W) -> Result<()> {
+    let output = common.output(W::NAME, W::FORMATS)?;
+    let device = common.open_device()?;
+    let outcome = workload.run(&device, output.as_ref())?;
+    if common.json {
+        return print(report(W::NAME, &device, &outcome));
+    }
+    print(format_args!(
+        "{} {}: {:.6} s, {:.1} GB/s",
+        W::NAME,
+        outcome.size,
+        outcome.seconds,
+        outcome.gigabytes_per_second()
+    ))?;
+    outcome
+        .result
+        .as_object()
+        .into_iter()
+        .flatten()
+        .try_for_each(|(key, value)| print(format_args!("  {key} = {value}")))
+}
