@@ -44,9 +44,7 @@ fn this_crate() -> Result<KernelCrate> {
         name: from_cargo("CARGO_PKG_NAME")?,
         folder: from_cargo("CARGO_MANIFEST_DIR")?.into(),
         features: KernelCrate::gpu_features(features.split(',')),
-        rust_version: from_cargo("CARGO_PKG_RUST_VERSION")
-            .ok()
-            .filter(|version| !version.is_empty()),
+        rust_version: from_cargo("CARGO_PKG_RUST_VERSION").ok().filter(|version| !version.is_empty()),
     })
 }
 
@@ -65,8 +63,6 @@ fn choose_compiler(kernel_crate: &KernelCrate) -> Result<Compiler> {
 
 fn from_cargo(name: &str) -> Result<String> {
     env::var(name).map_err(|error| {
-        Error::Invalid(format!(
-            "{name}: {error}; call `warpweft_build::kernels()` from a build script"
-        ))
+        Error::Invalid(format!("{name}: {error}; call `warpweft_build::kernels()` from a build script"))
     })
 }

@@ -10,11 +10,7 @@ pub const VARIABLE: &str = "WARPWEFT_CACHE";
 
 /// `$WARPWEFT_CACHE`, else `$XDG_CACHE_HOME/warpweft`, else `~/.cache/warpweft`. It may not exist yet.
 pub fn root() -> Result<PathBuf> {
-    let set = |name| {
-        env::var_os(name)
-            .filter(|value| !value.is_empty())
-            .map(PathBuf::from)
-    };
+    let set = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let root = set(VARIABLE)
         .or_else(|| Some(set("XDG_CACHE_HOME")?.join("warpweft")))
         .or_else(|| Some(env::home_dir()?.join(".cache/warpweft")))
@@ -58,12 +54,9 @@ fn stamp(folder: &Path) -> PathBuf {
 
 /// Sixteen hex digits that identify `contents`, the same under every Rust version (FNV-1a).
 pub fn digest(contents: impl AsRef<[u8]>) -> String {
-    let hash = contents
-        .as_ref()
-        .iter()
-        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {
-            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-        });
+    let hash = contents.as_ref().iter().fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    });
     format!("{hash:016x}")
 }
 

@@ -18,11 +18,7 @@ pub struct Compiled {
 }
 
 /// Compiles `kernel_crate` as a part of `project`. What has not changed is not compiled again.
-pub fn compile(
-    project: &Project,
-    kernel_crate: &KernelCrate,
-    compiler: Compiler,
-) -> Result<Compiled> {
+pub fn compile(project: &Project, kernel_crate: &KernelCrate, compiler: Compiler) -> Result<Compiled> {
     let folder = project.build_folder.join(compiler.to_string());
     let _lock = files::lock(&files::with_suffix(&folder, ".lock"))?;
     let target_dir = folder.join("target");
@@ -32,14 +28,11 @@ pub fn compile(
         Compiler::Nvvm => nvvm::Toolchain::require()?.compile(project, &workspace, &target_dir)?,
     };
 
-    let mut inputs =
-        files_read(&workspace.crate_name, &target_dir).unwrap_or(workspace.source_folders);
+    let mut inputs = files_read(&workspace.crate_name, &target_dir).unwrap_or(workspace.source_folders);
     inputs.extend(workspace.inputs);
     let mut kernels = ptx::split(&ptx)?;
     for kernel in &mut kernels {
-        kernel
-            .ptx
-            .insert_str(0, &ptx::origin(&kernel_crate.name, compiler));
+        kernel.ptx.insert_str(0, &ptx::origin(&kernel_crate.name, compiler));
     }
     Ok(Compiled { kernels, inputs })
 }
@@ -47,9 +40,8 @@ pub fn compile(
 /// The files that the last build of a crate read, from cargo's dep-info file.
 fn files_read(crate_name: &str, target_dir: &Path) -> Option<Vec<PathBuf>> {
     let products = target_dir.join(GPU_TARGET).join("release");
-    let mut candidates = ["lib", ""]
-        .into_iter()
-        .map(|prefix| products.join(format!("{prefix}{crate_name}.d")));
+    let mut candidates =
+        ["lib", ""].into_iter().map(|prefix| products.join(format!("{prefix}{crate_name}.d")));
     let mut paths = prerequisites(&candidates.find_map(|path| files::read(&path).ok())?)?;
     // Generated files are newer than the start of the build script, which would then always rerun.
     paths.retain(|path| path.is_absolute() && path.exists() && !path.starts_with(target_dir));

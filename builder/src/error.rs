@@ -42,10 +42,7 @@ pub enum Error {
 impl Error {
     /// A prerequisite `what` is absent, and `remedy` says how to get it.
     pub fn missing(what: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self::Missing {
-            what: what.into(),
-            remedy: remedy.into(),
-        }
+        Self::Missing { what: what.into(), remedy: remedy.into() }
     }
 }
 
@@ -53,11 +50,7 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Io { path, source } => write!(f, "{}: {source}", path.display()),
-            Self::Command {
-                command,
-                status,
-                output,
-            } => {
+            Self::Command { command, status, output } => {
                 write!(f, "`{command}` failed ({status})")?;
                 match output.trim_end() {
                     "" => Ok(()),
@@ -80,9 +73,6 @@ pub trait At<T> {
 
 impl<T> At<T> for io::Result<T> {
     fn at(self, path: impl AsRef<Path>) -> Result<T> {
-        self.map_err(|source| Error::Io {
-            path: path.as_ref().to_owned(),
-            source,
-        })
+        self.map_err(|source| Error::Io { path: path.as_ref().to_owned(), source })
     }
 }

@@ -24,9 +24,7 @@ pub fn conda(prefix: &Path, packages: &[&str], dependencies: Dependencies) -> Re
             create.env("MAMBA_ROOT_PREFIX", cache::root()?.join("mamba"));
         }
         create.args(["create", "--quiet", "--yes", "--override-channels"]);
-        create
-            .args(["--channel", "conda-forge", "--prefix"])
-            .arg(prefix);
+        create.args(["--channel", "conda-forge", "--prefix"]).arg(prefix);
         if dependencies == Dependencies::Without {
             create.arg("--no-deps");
         }
@@ -41,18 +39,14 @@ pub fn pypi(folder: &Path, packages: &[&str]) -> Result<()> {
         let mut install = Command::new(pip()?);
         eprintln!("Fetching {} from PyPI", packages.join(", "));
         install.args(["install", "--quiet", "--no-deps", "--no-compile"]);
-        install
-            .args(["--only-binary", ":all:", "--target"])
-            .arg(folder);
+        install.args(["--only-binary", ":all:", "--target"]).arg(folder);
         process::output(install.args(packages)).map(drop)
     })
 }
 
 /// micromamba, mamba or conda, whichever is on `PATH`.
 pub fn conda_client() -> Result<PathBuf> {
-    let found = ["micromamba", "mamba", "conda"]
-        .into_iter()
-        .find_map(process::which);
+    let found = ["micromamba", "mamba", "conda"].into_iter().find_map(process::which);
     found.ok_or_else(|| {
         Error::missing(
             "a conda client",

@@ -81,11 +81,7 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 /// Waits until no other process holds the lock file `path`, and holds it until the result is dropped.
 pub fn lock(path: &Path) -> Result<File> {
     create_parent(path)?;
-    let file = File::options()
-        .create(true)
-        .append(true)
-        .open(path)
-        .at(path)?;
+    let file = File::options().create(true).append(true).open(path).at(path)?;
     file.lock().at(path)?;
     Ok(file)
 }

@@ -39,12 +39,7 @@ pub fn setup() -> Result<()> {
     let toolchain = Toolchain::current()?;
     if toolchain.rust_src().is_none() {
         let package = format!("rust-src={}", toolchain.release);
-        fetch::conda(
-            &toolchain.fetched_source()?,
-            &[&package],
-            Dependencies::Without,
-        )
-        .map_err(|error| {
+        fetch::conda(&toolchain.fetched_source()?, &[&package], Dependencies::Without).map_err(|error| {
             Error::missing(
                 "rust-src",
                 format!("run `rustup component add rust-src`. Fetching it failed: {error}"),
@@ -60,13 +55,8 @@ impl Toolchain {
         let rustc = std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
         let ask = |question: &str| process::output(process::isolated(&rustc).arg(question));
         let version = ask("-vV")?;
-        let field = |name| {
-            version
-                .lines()
-                .find_map(|line| line.strip_prefix(name))
-                .unwrap_or("unknown")
-                .to_owned()
-        };
+        let field =
+            |name| version.lines().find_map(|line| line.strip_prefix(name)).unwrap_or("unknown").to_owned();
         Ok(Self {
             sysroot: ask("--print=sysroot")?.trim_end_matches('\n').into(),
             release: field("release: "),
@@ -99,12 +89,7 @@ impl Toolchain {
 
         let mut cargo = project.cargo("rustc", &workspace.folder);
         self.configure(&mut cargo, target_dir, rustflags);
-        cargo.args([
-            "--lib",
-            "--crate-type=staticlib",
-            "--",
-            "--cfg=warpweft_entries",
-        ]);
+        cargo.args(["--lib", "--crate-type=staticlib", "--", "--cfg=warpweft_entries"]);
         for gate in workspace.missing_gates(["abi_ptx", "asm_experimental_arch"])? {
             cargo.arg(format!("-Zcrate-attr=feature({gate})"));
         }
@@ -138,15 +123,9 @@ impl Toolchain {
 
         let mut cargo = Project::new(&scratch, &scratch).cargo("build", &scratch);
         // As in the standard library that the host build links.
-        let remap = format!(
-            "--remap-path-prefix={}=/rustc/{}/library",
-            library.display(),
-            self.commit
-        );
+        let remap = format!("--remap-path-prefix={}=/rustc/{}/library", library.display(), self.commit);
         self.configure(&mut cargo, &scratch.join("target"), vec![remap]);
-        cargo
-            .arg("-Zbuild-std=core")
-            .env("__CARGO_TESTS_ONLY_SRC_ROOT", &library);
+        cargo.arg("-Zbuild-std=core").env("__CARGO_TESTS_ONLY_SRC_ROOT", &library);
         process::output(&mut cargo)?;
 
         let libraries = sysroot.join("lib/rustlib").join(GPU_TARGET).join("lib");
@@ -163,15 +142,10 @@ impl Toolchain {
     fn configure(&self, cargo: &mut Command, target_dir: &Path, mut rustflags: Vec<String>) {
         rustflags.push(format!("-Ctarget-cpu=sm_{BASE_ARCHITECTURE}"));
         cargo.args(["--release", "--target", GPU_TARGET]);
-        cargo
-            .arg("--target-dir")
-            .arg(target_dir)
-            .env("CARGO_BUILD_BUILD_DIR", target_dir);
+        cargo.arg("--target-dir").arg(target_dir).env("CARGO_BUILD_BUILD_DIR", target_dir);
         cargo.env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"));
         cargo.env("RUSTC", &self.rustc).env("RUSTC_BOOTSTRAP", "1");
-        cargo
-            .env("RUSTC_WRAPPER", "")
-            .env("RUSTC_WORKSPACE_WRAPPER", "");
+        cargo.env("RUSTC_WRAPPER", "").env("RUSTC_WORKSPACE_WRAPPER", "");
         cargo.envs(PROFILE.map(|(key, value)| (format!("CARGO_PROFILE_RELEASE_{key}"), value)));
     }
 
@@ -186,18 +160,11 @@ fn assembly_file(crate_name: &str, target_dir: &Path) -> Result<PathBuf> {
     let products = target_dir.join(GPU_TARGET).join("release");
     let library = products.join(format!("lib{crate_name}.a"));
     let contents = fs::read(&library).at(&library)?;
-    let found = files::list(&products.join("deps"))?
-        .into_iter()
-        .find_map(|path| {
-            let stem = path
-                .file_name()?
-                .to_str()?
-                .strip_prefix("lib")?
-                .strip_suffix(".a")?;
-            let is_original =
-                stem.rsplit_once('-')?.0 == crate_name && fs::read(&path).ok()? == contents;
-            is_original.then(|| path.with_file_name(format!("{stem}.s")))
-        });
+    let found = files::list(&products.join("deps"))?.into_iter().find_map(|path| {
+        let stem = path.file_name()?.to_str()?.strip_prefix("lib")?.strip_suffix(".a")?;
+        let is_original = stem.rsplit_once('-')?.0 == crate_name && fs::read(&path).ok()? == contents;
+        is_original.then(|| path.with_file_name(format!("{stem}.s")))
+    });
     found.ok_or_else(|| Error::Invalid(format!("rustc left no PTX in {}", products.display())))
 }
 
@@ -207,10 +174,7 @@ fn refuse_float_remainder(llvm_ir: &str) -> Result<()> {
         return Ok(());
     };
     let definition = before.rsplit("\ndefine ").next().unwrap_or_default();
-    let function = definition
-        .split('@')
-        .nth(1)
-        .and_then(|rest| rest.split('(').next());
+    let function = definition.split('@').nth(1).and_then(|rest| rest.split('(').next());
     let function = function.unwrap_or("a kernel");
     Err(Error::Invalid(format!(
         "`{function}` uses `%` on floats, which the GPU would not compute exactly: call `libm::fmod` or `libm::fmodf`"

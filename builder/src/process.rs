@@ -9,17 +9,11 @@ use std::process::{Command, Output, Stdio};
 
 /// Runs `command` with its output going to the terminal.
 pub fn run(command: &mut Command) -> Result<()> {
-    let status = command
-        .status()
-        .map_err(|error| not_started(command, error))?;
+    let status = command.status().map_err(|error| not_started(command, error))?;
     if status.success() {
         return Ok(());
     }
-    Err(Error::Command {
-        command: describe(command),
-        status,
-        output: String::new(),
-    })
+    Err(Error::Command { command: describe(command), status, output: String::new() })
 }
 
 /// Runs `command` quietly and returns its standard output.
@@ -36,11 +30,7 @@ pub fn capture(command: &mut Command) -> Result<Output> {
     if output.status.success() {
         return Ok(output);
     }
-    let said = if output.stderr.is_empty() {
-        &output.stdout
-    } else {
-        &output.stderr
-    };
+    let said = if output.stderr.is_empty() { &output.stdout } else { &output.stderr };
     Err(Error::Command {
         command: describe(command),
         status: output.status,
@@ -50,9 +40,7 @@ pub fn capture(command: &mut Command) -> Result<Output> {
 
 /// Where `program` is on `PATH`.
 pub fn which(program: &str) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?)
-        .map(|folder| folder.join(program))
-        .find(|path| path.is_file())
+    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(program)).find(|path| path.is_file())
 }
 
 /// Where `program` is on `PATH`, or an error that gives the `remedy`.
@@ -89,18 +77,9 @@ fn belongs_to_outer_build(name: &str) -> bool {
         "CARGO_SOURCE_",
         "CARGO_CREDENTIAL_",
     ];
-    const DROPPED: [&str; 8] = [
-        "WARPWEFT_PTX_",
-        "CARGO_",
-        "RUSTC",
-        "RUSTFLAGS",
-        "RUSTDOC",
-        "CLIPPY_",
-        "DEP_",
-        "OUT_DIR",
-    ];
-    let starts_with_any =
-        |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+    const DROPPED: [&str; 8] =
+        ["WARPWEFT_PTX_", "CARGO_", "RUSTC", "RUSTFLAGS", "RUSTDOC", "CLIPPY_", "DEP_", "OUT_DIR"];
+    let starts_with_any = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     starts_with_any(&DROPPED) && !starts_with_any(&KEPT)
 }
 
@@ -117,18 +96,11 @@ pub fn describe(command: &Command) -> String {
 fn not_started(command: &Command, source: io::Error) -> Error {
     let program = PathBuf::from(command.get_program());
     match command.get_current_dir() {
-        Some(folder) if !folder.is_dir() => Error::Io {
-            path: folder.to_owned(),
-            source,
-        },
-        _ if source.kind() == ErrorKind::NotFound => Error::missing(
-            format!("`{}`", program.display()),
-            "install it, or add its folder to PATH",
-        ),
-        _ => Error::Io {
-            path: program,
-            source,
-        },
+        Some(folder) if !folder.is_dir() => Error::Io { path: folder.to_owned(), source },
+        _ if source.kind() == ErrorKind::NotFound => {
+            Error::missing(format!("`{}`", program.display()), "install it, or add its folder to PATH")
+        }
+        _ => Error::Io { path: program, source },
     }
 }
 
@@ -138,21 +110,13 @@ mod tests {
 
     #[test]
     fn a_failure_carries_the_status_and_what_the_program_said() {
-        let error =
-            output(Command::new("sh").args(["-c", "echo no luck >&2; exit 3"])).unwrap_err();
-        assert!(
-            error.to_string().ends_with("(exit status: 3):\nno luck"),
-            "{error}"
-        );
+        let error = output(Command::new("sh").args(["-c", "echo no luck >&2; exit 3"])).unwrap_err();
+        assert!(error.to_string().ends_with("(exit status: 3):\nno luck"), "{error}");
     }
 
     #[test]
     fn an_absent_program_is_named() {
         let error = run(&mut Command::new("warpweft-no-such-program")).unwrap_err();
-        assert!(
-            error
-                .to_string()
-                .starts_with("`warpweft-no-such-program` is missing")
-        );
+        assert!(error.to_string().starts_with("`warpweft-no-such-program` is missing"));
     }
 }

@@ -39,28 +39,16 @@ impl Project {
     /// The project whose cargo is running the build script of the crate in `crate_folder`.
     pub fn of_build_script(crate_folder: &Path, out_dir: &Path) -> Result<Self> {
         let is_target_dir = |folder: &&Path| {
-            ["CACHEDIR.TAG", ".rustc_info.json"]
-                .iter()
-                .any(|marker| folder.join(marker).exists())
+            ["CACHEDIR.TAG", ".rustc_info.json"].iter().any(|marker| folder.join(marker).exists())
         };
-        let target_dir = out_dir
-            .ancestors()
-            .take(7)
-            .find(is_target_dir)
-            .unwrap_or(out_dir);
+        let target_dir = out_dir.ancestors().take(7).find(is_target_dir).unwrap_or(out_dir);
         let Some(cargo) = Invocation::of_parent() else {
             let root = workspace_root(target_dir).or_else(|_| workspace_root(crate_folder))?;
             return Ok(Self::new(&root, target_dir));
         };
 
         let installing = cargo.is_install();
-        let named = cargo
-            .values(if installing {
-                "--path"
-            } else {
-                "--manifest-path"
-            })
-            .next();
+        let named = cargo.values(if installing { "--path" } else { "--manifest-path" }).next();
         let start = match named.map(|path| cargo.folder.join(path)) {
             Some(folder) if installing => folder,
             Some(manifest) => manifest.parent().unwrap_or(&cargo.folder).to_owned(),
@@ -83,12 +71,8 @@ impl Project {
     pub(crate) fn cargo(&self, subcommand: &str, workspace: &Path) -> Command {
         let mut cargo = process::cargo();
         cargo.current_dir(&self.config_folder);
-        cargo
-            .args([subcommand, "--quiet"])
-            .args(&self.cargo_arguments);
-        cargo
-            .arg("--manifest-path")
-            .arg(workspace.join("Cargo.toml"));
+        cargo.args([subcommand, "--quiet"]).args(&self.cargo_arguments);
+        cargo.arg("--manifest-path").arg(workspace.join("Cargo.toml"));
         cargo
     }
 }
@@ -97,10 +81,7 @@ fn workspace_root(start: &Path) -> Result<PathBuf> {
     let mut locate = process::cargo();
     locate.args(["locate-project", "--workspace", "--message-format", "plain"]);
     let manifest = process::output(locate.current_dir(start))?;
-    Ok(Path::new(manifest.trim_end_matches('\n'))
-        .parent()
-        .unwrap_or(start)
-        .to_owned())
+    Ok(Path::new(manifest.trim_end_matches('\n')).parent().unwrap_or(start).to_owned())
 }
 
 /// How cargo was started.
@@ -142,26 +123,21 @@ impl Invocation {
 
     /// The values given as `OPTION VALUE` or `OPTION=VALUE`.
     fn values<'a>(&'a self, option: &'a str) -> impl Iterator<Item = &'a str> {
-        self.arguments
-            .iter()
-            .enumerate()
-            .filter_map(move |(at, argument)| match argument.strip_prefix(option)? {
+        self.arguments.iter().enumerate().filter_map(move |(at, argument)| {
+            match argument.strip_prefix(option)? {
                 "" => self.arguments.get(at + 1).map(String::as_str),
                 joined => joined.strip_prefix('='),
-            })
+            }
+        })
     }
 
     fn inherited_arguments(&self) -> Vec<String> {
-        let configs = self
-            .values("--config")
-            .map(|value| match self.folder.join(value) {
-                file if file.is_file() => format!("--config={}", file.display()),
-                _ => format!("--config={value}"),
-            });
+        let configs = self.values("--config").map(|value| match self.folder.join(value) {
+            file if file.is_file() => format!("--config={}", file.display()),
+            _ => format!("--config={value}"),
+        });
         let offline = self.has("--offline") || self.has("--frozen");
-        configs
-            .chain(offline.then(|| "--offline".to_owned()))
-            .collect()
+        configs.chain(offline.then(|| "--offline".to_owned())).collect()
     }
 }
 
@@ -170,10 +146,7 @@ mod tests {
     use super::*;
 
     fn invocation(line: &str) -> Invocation {
-        Invocation {
-            folder: "/nowhere".into(),
-            arguments: line.split(' ').map(str::to_owned).collect(),
-        }
+        Invocation { folder: "/nowhere".into(), arguments: line.split(' ').map(str::to_owned).collect() }
     }
 
     #[test]
@@ -185,9 +158,6 @@ mod tests {
     #[test]
     fn registry_settings_are_inherited_in_both_spellings() {
         let cargo = invocation("build --config a=1 --release --config=b=2 --frozen");
-        assert_eq!(
-            cargo.inherited_arguments(),
-            ["--config=a=1", "--config=b=2", "--offline"]
-        );
+        assert_eq!(cargo.inherited_arguments(), ["--config=a=1", "--config=b=2", "--offline"]);
     }
 }

@@ -13,17 +13,12 @@ pub const USAGE: &str = "  nvvm    Rust-CUDA's rustc_codegen_nvvm, the default o
 /// Sets up the compiler that `arguments` name.
 pub fn run(arguments: &[String]) -> Result<()> {
     let refuse = |why: String| Error::Invalid(format!("{why}. The choices are:\n{USAGE}"));
-    let (name, options) = arguments
-        .split_first()
-        .ok_or_else(|| refuse("name a compiler".into()))?;
+    let (name, options) = arguments.split_first().ok_or_else(|| refuse("name a compiler".into()))?;
     match (name.parse()?, options) {
         (Compiler::Llvm, []) => llvm::setup()?,
         (Compiler::Nvvm, options) => drop(nvvm::setup(&nvvm_options(options)?)?),
         _ => {
-            return Err(refuse(format!(
-                "`{}` cannot be set up",
-                arguments.join(" ")
-            )));
+            return Err(refuse(format!("`{}` cannot be set up", arguments.join(" "))));
         }
     }
     eprintln!("The {name} compiler is set up.");

@@ -65,43 +65,30 @@ impl Fixture {
 
     /// Builds with the `cuda` feature, and returns the kernel's PTX.
     fn build(&self, compiler: impl ToString) -> Result<String> {
-        let mut check =
-            self.cargo("check -p user --features cuda --message-format json-render-diagnostics");
+        let mut check = self.cargo("check -p user --features cuda --message-format json-render-diagnostics");
         let messages = process::output(check.env(compiler::VARIABLE, compiler.to_string()))?;
-        let mut messages = messages
-            .lines()
-            .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+        let mut messages =
+            messages.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
         let is_users = |id: &serde_json::Value| id.as_str().is_some_and(|id| id.contains("/user#"));
-        let script = messages
-            .find(|message| message["out_dir"].is_string() && is_users(&message["package_id"]));
-        let modules =
-            files::list(&Path::new(script.unwrap()["out_dir"].as_str().unwrap()).join("ptx"))?;
+        let script =
+            messages.find(|message| message["out_dir"].is_string() && is_users(&message["package_id"]));
+        let modules = files::list(&Path::new(script.unwrap()["out_dir"].as_str().unwrap()).join("ptx"))?;
         assert_eq!(modules.len(), 1, "{modules:?}");
         files::read(&modules[0])
     }
 
     fn failure(&self, compiler: impl ToString) -> String {
-        self.build(compiler)
-            .expect_err("the build succeeded")
-            .to_string()
+        self.build(compiler).expect_err("the build succeeded").to_string()
     }
 }
 
-const WORKSPACE: &str =
-    "[workspace]\nresolver = '2'\nmembers = ['user']\npackage.edition = '2021'\n";
+const WORKSPACE: &str = "[workspace]\nresolver = '2'\nmembers = ['user']\npackage.edition = '2021'\n";
 
 /// The compilers that are set up, or the one that is forced.
 fn compilers() -> Vec<Compiler> {
-    let set_up = || {
-        nvvm::Toolchain::find()
-            .map(|_| Compiler::Nvvm)
-            .into_iter()
-            .chain([Compiler::Llvm])
-            .collect()
-    };
-    Compiler::forced()
-        .unwrap()
-        .map_or_else(set_up, |forced| vec![forced])
+    let set_up =
+        || nvvm::Toolchain::find().map(|_| Compiler::Nvvm).into_iter().chain([Compiler::Llvm]).collect();
+    Compiler::forced().unwrap().map_or_else(set_up, |forced| vec![forced])
 }
 
 /// How PTX spells an `f64`.
@@ -132,10 +119,7 @@ fn a_method_of_the_system_maths_library_does_not_build_for_the_gpu() {
     process::output(&mut fixture.cargo("check -p user")).unwrap();
     for compiler in compilers() {
         let error = fixture.failure(compiler);
-        assert!(
-            error.contains("no method named `exp` found"),
-            "{compiler}: {error}"
-        );
+        assert!(error.contains("no method named `exp` found"), "{compiler}: {error}");
     }
 }
 
@@ -148,10 +132,7 @@ fn a_float_remainder_that_would_be_inexact_is_refused() {
 #[test]
 fn an_unknown_compiler_is_an_error() {
     let error = Fixture::new("*out = x[i];").failure("gcc");
-    assert!(
-        error.contains("WARPWEFT_COMPILER: `gcc` is not a compiler"),
-        "{error}"
-    );
+    assert!(error.contains("WARPWEFT_COMPILER: `gcc` is not a compiler"), "{error}");
 }
 
 #[test]
@@ -160,15 +141,10 @@ fn kernels_follow_edits_of_a_dependency_and_are_otherwise_fresh() {
     for compiler in compilers() {
         for factor in [1.75, 3.25] {
             fixture.helper("", &format!("pub const FACTOR: f64 = {factor};"));
-            assert!(
-                fixture.build(compiler).unwrap().contains(&literal(factor)),
-                "{compiler}"
-            );
+            assert!(fixture.build(compiler).unwrap().contains(&literal(factor)), "{compiler}");
         }
         let mut again = fixture.cargo("check -p user --features cuda --verbose --color never");
-        let said = process::capture(again.env(compiler::VARIABLE, compiler.to_string()))
-            .unwrap()
-            .stderr;
+        let said = process::capture(again.env(compiler::VARIABLE, compiler.to_string())).unwrap().stderr;
         let said = String::from_utf8_lossy(&said);
         assert!(said.contains("Fresh user"), "{compiler}: {said}");
     }
@@ -188,44 +164,24 @@ fn faults_name_files_as_the_host_build_does() {
 fn kernels_use_the_versions_and_patches_of_the_host_build() {
     let fixture = Fixture::new("*out = x[i] * helper::SIZE as f64;");
     fixture.helper(
-        "itoa = '1'",
-        "pub const SIZE: usize = core::mem::size_of::<itoa::Buffer>();",
+        "adler2 = { version = '2', default-features = false }",
+        "pub const SIZE: usize = core::mem::size_of::<adler2::Adler32>();",
     );
     process::output(&mut fixture.cargo("generate-lockfile")).unwrap();
-    process::output(&mut fixture.cargo("update itoa --precise 1.0.9")).unwrap();
+    process::output(&mut fixture.cargo("update adler2 --precise 2.0.0")).unwrap();
     fixture.build(Compiler::Llvm).unwrap();
-    let products = fixture
-        .root
-        .join("target/warpweft/llvm/target/nvptx64-nvidia-cuda/release/deps");
+    let products = fixture.root.join("target/warpweft/llvm/target/nvptx64-nvidia-cuda/release/deps");
     let is_dep_info = |path: &&PathBuf| path.extension().is_some_and(|extension| extension == "d");
     let products = files::list(&products).unwrap();
-    let sources: String = products
-        .iter()
-        .filter(is_dep_info)
-        .map(|path| files::read(path).unwrap())
-        .collect();
-    assert!(sources.contains("/itoa-1.0.9/"));
-    assert_eq!(
-        sources.matches("/itoa-1.").count(),
-        sources.matches("/itoa-1.0.9/").count()
-    );
+    let sources: String =
+        products.iter().filter(is_dep_info).map(|path| files::read(path).unwrap()).collect();
+    assert!(sources.contains("/adler2-2.0.0/"));
+    assert_eq!(sources.matches("/adler2-2.").count(), sources.matches("/adler2-2.0.0/").count());
 
-    fixture.write(
-        "fork/Cargo.toml",
-        "[package]\nname = 'itoa'\nversion = '1.0.9'\n",
-    );
-    fixture.write(
-        "fork/src/lib.rs",
-        "#![no_std]\npub type Buffer = [u8; 12345];",
-    );
-    fixture.write(
-        "Cargo.toml",
-        &format!("{WORKSPACE}[patch.crates-io]\nitoa.path = 'fork'\n"),
-    );
+    fixture.write("fork/Cargo.toml", "[package]\nname = 'adler2'\nversion = '2.0.0'\n");
+    fixture.write("fork/src/lib.rs", "#![no_std]\npub type Adler32 = [u8; 12345];");
+    fixture.write("Cargo.toml", &format!("{WORKSPACE}[patch.crates-io]\nadler2.path = 'fork'\n"));
     for compiler in compilers() {
-        assert!(
-            fixture.build(compiler).unwrap().contains(&literal(12345.0)),
-            "{compiler}"
-        );
+        assert!(fixture.build(compiler).unwrap().contains(&literal(12345.0)), "{compiler}");
     }
 }

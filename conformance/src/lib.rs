@@ -58,21 +58,10 @@ pub fn run_with(modules: &[&'static [Case]], others: fn(bool) -> Vec<Trial>) -> 
     }
     let skip_gpu = gpu.is_err() && !required;
     let mut trials = others(skip_gpu);
-    for (label, kind) in [
-        ("cpu", DeviceKind::Cpu),
-        ("emulated", DeviceKind::Emulated),
-        ("cuda", GPU),
-    ] {
-        for case in modules
-            .iter()
-            .copied()
-            .flatten()
-            .filter(|case| case.only.is_none_or(|only| only == kind))
+    for (label, kind) in [("cpu", DeviceKind::Cpu), ("emulated", DeviceKind::Emulated), ("cuda", GPU)] {
+        for case in modules.iter().copied().flatten().filter(|case| case.only.is_none_or(|only| only == kind))
         {
-            let name = format!(
-                "{label}{}",
-                case.path.trim_start_matches(|letter| letter != ':')
-            );
+            let name = format!("{label}{}", case.path.trim_start_matches(|letter| letter != ':'));
             let trial = Trial::test(name, move || {
                 let device = Device::open(kind)?;
                 (case.run)(&device)?;

@@ -19,18 +19,12 @@ impl Buffer {
     pub(crate) fn new(device: &Device, bytes: usize, contents: Contents) -> Result<Self> {
         let address = match bytes {
             0 => std::ptr::without_provenance_mut(ALIGNMENT),
-            _ => device.backend().allocate(bytes, contents)?.ok_or_else(|| {
-                crate::Error::OutOfMemory {
-                    bytes,
-                    device: device.to_string(),
-                }
-            })?,
+            _ => device
+                .backend()
+                .allocate(bytes, contents)?
+                .ok_or_else(|| crate::Error::OutOfMemory { bytes, device: device.to_string() })?,
         };
-        Ok(Self {
-            device: device.clone(),
-            address,
-            bytes,
-        })
+        Ok(Self { device: device.clone(), address, bytes })
     }
 
     pub(crate) fn device(&self) -> &Device {

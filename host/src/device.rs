@@ -122,10 +122,9 @@ impl Device {
     pub(crate) fn require_host_memory(&self, operation: &str) -> Result<()> {
         match self.backend() {
             Backend::Cpu(_) => Ok(()),
-            Backend::Cuda(_) => Err(Error::invalid(
-                operation,
-                format!("the memory of {self} is not the host's"),
-            )),
+            Backend::Cuda(_) => {
+                Err(Error::invalid(operation, format!("the memory of {self} is not the host's")))
+            }
         }
     }
 
@@ -180,13 +179,8 @@ impl FromStr for DeviceKind {
             "cpu" => Some(Self::Cpu),
             "emulated" => Some(Self::Emulated),
             "cuda" => Some(Self::Cuda(0)),
-            _ => name
-                .strip_prefix("cuda:")
-                .and_then(|ordinal| ordinal.parse().ok())
-                .map(Self::Cuda),
+            _ => name.strip_prefix("cuda:").and_then(|ordinal| ordinal.parse().ok()).map(Self::Cuda),
         }
-        .ok_or_else(|| Error::UnknownDevice {
-            name: name.to_owned(),
-        })
+        .ok_or_else(|| Error::UnknownDevice { name: name.to_owned() })
     }
 }

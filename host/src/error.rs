@@ -26,20 +26,12 @@ pub enum Error {
     /// A call to the CUDA driver failed.
     #[error("{call} failed with CUDA error {code}: {description}")]
     #[non_exhaustive]
-    Driver {
-        call: &'static str,
-        code: u32,
-        description: String,
-    },
+    Driver { call: &'static str, code: u32, description: String },
 
     /// The driver could not compile a kernel's PTX.
     #[error("the driver cannot load kernel `{kernel}`: {reason}\n{log}")]
     #[non_exhaustive]
-    Jit {
-        kernel: String,
-        reason: String,
-        log: String,
-    },
+    Jit { kernel: String, reason: String, log: String },
 
     /// A kernel was not compiled for the GPU.
     #[error(
@@ -63,10 +55,7 @@ pub enum Error {
         "an array of shape {shape:?} with {element_bytes}-byte elements has more bytes than an address can count"
     )]
     #[non_exhaustive]
-    ShapeOverflow {
-        shape: Vec<usize>,
-        element_bytes: usize,
-    },
+    ShapeOverflow { shape: Vec<usize>, element_bytes: usize },
 
     /// The device has too little free memory.
     #[error("cannot allocate {bytes} bytes on {device}: out of memory")]
@@ -76,11 +65,7 @@ pub enum Error {
     /// Two shapes that must agree do not.
     #[error("{operation}: shape {left:?} does not match shape {right:?}")]
     #[non_exhaustive]
-    ShapeMismatch {
-        operation: &'static str,
-        left: Vec<usize>,
-        right: Vec<usize>,
-    },
+    ShapeMismatch { operation: &'static str, left: Vec<usize>, right: Vec<usize> },
 
     /// A loop's range, a slice or an index reaches outside an array.
     #[error(
@@ -96,15 +81,9 @@ pub enum Error {
     },
 
     /// Data of one [`Device`](crate::Device) was used with another.
-    #[error(
-        "{operation}: the data belongs to another device (opened as {found}) than this one ({expected})"
-    )]
+    #[error("{operation}: the data belongs to another device (opened as {found}) than this one ({expected})")]
     #[non_exhaustive]
-    WrongDevice {
-        operation: String,
-        expected: String,
-        found: String,
-    },
+    WrongDevice { operation: String, expected: String, found: String },
 
     /// An argument is not allowed, for the reason given.
     #[error("{operation}: {reason}")]
@@ -115,18 +94,11 @@ pub enum Error {
 impl Error {
     #[cold]
     pub(crate) fn invalid(operation: impl ToString, reason: impl ToString) -> Self {
-        Self::Invalid {
-            operation: operation.to_string(),
-            reason: reason.to_string(),
-        }
+        Self::Invalid { operation: operation.to_string(), reason: reason.to_string() }
     }
 
     #[cold]
     pub(crate) fn shape_mismatch(operation: &'static str, left: &[usize], right: &[usize]) -> Self {
-        Self::ShapeMismatch {
-            operation,
-            left: left.to_vec(),
-            right: right.to_vec(),
-        }
+        Self::ShapeMismatch { operation, left: left.to_vec(), right: right.to_vec() }
     }
 }

@@ -58,28 +58,20 @@ pub enum FaultCause {
 impl fmt::Display for FaultCause {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::OutOfBounds {
-                index,
-                shape,
-                lower_bounds,
-            } => {
+            Self::OutOfBounds { index, shape, lower_bounds } => {
                 write!(f, "index {index:?} is outside the array of shape {shape:?}")?;
                 if lower_bounds.iter().any(|&bound| bound != 0) {
                     write!(f, " that starts at {lower_bounds:?}")?;
                 }
                 Ok(())
             }
-            Self::SameColour { index } => write!(
-                f,
-                "index {index:?} has the colour that the loop is updating"
-            ),
+            Self::SameColour { index } => {
+                write!(f, "index {index:?} has the colour that the loop is updating")
+            }
             Self::Panic { message } if message.is_empty() => f.write_str("panicked"),
             Self::Panic { message } => write!(f, "panicked: {message}"),
             Self::Divergence { arrived, expected } => {
-                write!(
-                    f,
-                    "only {arrived} of {expected} threads reached this barrier or shuffle"
-                )
+                write!(f, "only {arrived} of {expected} threads reached this barrier or shuffle")
             }
         }
     }
@@ -91,21 +83,12 @@ impl Fault {
         let numbers = |group: usize| record.numbers[group][..record.rank].to_vec();
         let signed = |group| numbers(group).into_iter().map(usize::cast_signed).collect();
         let cause = match Cause::from_integer(record.cause).unwrap_or(Cause::Panic) {
-            Cause::Panic => FaultCause::Panic {
-                message: read(record.message),
-            },
-            Cause::OutOfBounds => FaultCause::OutOfBounds {
-                index: signed(0),
-                shape: numbers(1),
-                lower_bounds: signed(2),
-            },
+            Cause::Panic => FaultCause::Panic { message: read(record.message) },
+            Cause::OutOfBounds => {
+                FaultCause::OutOfBounds { index: signed(0), shape: numbers(1), lower_bounds: signed(2) }
+            }
             Cause::SameColour => FaultCause::SameColour { index: signed(0) },
         };
-        Self {
-            kernel: kernel.to_owned(),
-            file: read(record.file),
-            line: record.line,
-            cause,
-        }
+        Self { kernel: kernel.to_owned(), file: read(record.file), line: record.line, cause }
     }
 }

@@ -65,13 +65,7 @@ pub(crate) unsafe fn warps_reduce<T: Pod>(
 #[inline(always)]
 #[track_caller]
 pub(crate) unsafe fn block_reduce<T: Pod>(value: T, merge: impl Fn(T, T) -> T) -> T {
-    warps_reduce(
-        value,
-        WARPS,
-        arch::thread_idx().x as usize / 32,
-        arch::shared().cast(),
-        merge,
-    )
+    warps_reduce(value, WARPS, arch::thread_idx().x as usize / 32, arch::shared().cast(), merge)
 }
 
 /// What [`warp_reduce`] computes from the values of 32 lanes.

@@ -26,10 +26,7 @@ pub struct Text {
 impl Text {
     #[inline(always)]
     pub(crate) fn of(text: &str) -> Self {
-        Self {
-            address: text.as_ptr() as usize,
-            len: text.len(),
-        }
+        Self { address: text.as_ptr() as usize, len: text.len() }
     }
 }
 
@@ -64,10 +61,7 @@ pub struct Control {
 /// stack frame.
 #[inline(always)]
 #[track_caller]
-pub(crate) fn stop<const R: usize, const GROUPS: usize>(
-    cause: Cause,
-    numbers: [[usize; R]; GROUPS],
-) -> ! {
+pub(crate) fn stop<const R: usize, const GROUPS: usize>(cause: Cause, numbers: [[usize; R]; GROUPS]) -> ! {
     arch::stop(cause, Location::caller(), numbers)
 }
 

@@ -54,13 +54,7 @@ pub trait Axes: Pod + Send + Sync + AsRef<[usize]> + AsMut<[usize]> {
 
     #[inline(always)]
     fn reversed_if(self, reversed: bool) -> Self {
-        Self::build(|axis| {
-            if reversed {
-                self.get(Self::RANK - 1 - axis)
-            } else {
-                self.get(axis)
-            }
-        })
+        Self::build(|axis| if reversed { self.get(Self::RANK - 1 - axis) } else { self.get(axis) })
     }
 
     #[inline(always)]

@@ -218,11 +218,7 @@ macro_rules! searches {
             }
             #[inline(always)]
             fn lift(value: T, index: I) -> Self::State {
-                Found {
-                    index,
-                    value,
-                    present: 1,
-                }
+                Found { index, value, present: 1 }
             }
             #[inline(always)]
             fn merge(a: Self::State, b: Self::State) -> Self::State {

@@ -17,10 +17,7 @@ pub(crate) const fn count<T>() -> usize {
 /// Replaces each word of `value` by `change(position, word)`.
 #[inline(always)]
 pub(crate) fn map<T: Pod>(value: T, mut change: impl FnMut(usize, u32) -> u32) -> T {
-    let mut padded = Padded {
-        value,
-        tail: [0; 4],
-    };
+    let mut padded = Padded { value, tail: [0; 4] };
     let words = &mut padded as *mut Padded<T> as *mut u32;
     for position in 0..count::<T>() {
         // SAFETY: the word is aligned, initialised and inside `padded`, and any bits are a `T`.
@@ -34,9 +31,7 @@ pub(crate) fn map<T: Pod>(value: T, mut change: impl FnMut(usize, u32) -> u32) -
 #[inline(always)]
 pub(crate) unsafe fn store<T: Pod>(slots: *mut u32, slot: usize, value: T) {
     map(value, |position, word| {
-        slots
-            .add(slot * count::<T>() + position)
-            .write_volatile(word);
+        slots.add(slot * count::<T>() + position).write_volatile(word);
         word
     });
 }
@@ -45,7 +40,5 @@ pub(crate) unsafe fn store<T: Pod>(slots: *mut u32, slot: usize, value: T) {
 /// A value was stored in this slot.
 #[inline(always)]
 pub(crate) unsafe fn load<T: Pod>(slots: *const u32, slot: usize) -> T {
-    map(T::zeroed(), |position, _| {
-        slots.add(slot * count::<T>() + position).read_volatile()
-    })
+    map(T::zeroed(), |position, _| slots.add(slot * count::<T>() + position).read_volatile())
 }

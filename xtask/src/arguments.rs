@@ -10,10 +10,9 @@ pub struct Arguments(Vec<String>);
 
 impl Arguments {
     pub fn of_process() -> Result<Self> {
-        let words = std::env::args_os().skip(1).map(|word| {
-            word.into_string()
-                .map_err(|word| misuse(format!("{word:?} is not UTF-8")))
-        });
+        let words = std::env::args_os()
+            .skip(1)
+            .map(|word| word.into_string().map_err(|word| misuse(format!("{word:?} is not UTF-8"))));
         words.collect::<Result<_>>().map(Self)
     }
 
@@ -31,11 +30,7 @@ impl Arguments {
 
     /// Takes `name VALUE` or `name=VALUE`, wherever it is.
     pub fn option<T: FromStr<Err: Display>>(&mut self, name: &str) -> Result<Option<T>> {
-        let Some(at) = self
-            .0
-            .iter()
-            .position(|word| word.split('=').next() == Some(name))
-        else {
+        let Some(at) = self.0.iter().position(|word| word.split('=').next() == Some(name)) else {
             return Ok(None);
         };
         let value = match self.0.remove(at).split_once('=') {
@@ -46,16 +41,12 @@ impl Arguments {
         if value.is_empty() {
             return Err(misuse(format!("{name} needs a value")));
         }
-        value
-            .parse()
-            .map(Some)
-            .map_err(|error| Error::Invalid(format!("{name}: {error}")))
+        value.parse().map(Some).map_err(|error| Error::Invalid(format!("{name}: {error}")))
     }
 
     /// Takes `--compiler`, which overrides the environment.
     pub fn compiler(&mut self) -> Result<Option<Compiler>> {
-        self.option("--compiler")?
-            .map_or_else(Compiler::forced, |compiler| Ok(Some(compiler)))
+        self.option("--compiler")?.map_or_else(Compiler::forced, |compiler| Ok(Some(compiler)))
     }
 
     pub fn rest(self) -> Vec<String> {
@@ -64,9 +55,7 @@ impl Arguments {
 
     /// Refuses whatever is left.
     pub fn finish(self) -> Result<()> {
-        self.0.first().map_or(Ok(()), |extra| {
-            Err(misuse(format!("unexpected argument `{extra}`")))
-        })
+        self.0.first().map_or(Ok(()), |extra| Err(misuse(format!("unexpected argument `{extra}`"))))
     }
 }
 

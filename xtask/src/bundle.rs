@@ -13,42 +13,34 @@ use warpweft_build::{files, process};
 const SCRIPT: &str = include_str!("../templates/bundle.sh");
 /// Names the compiler of the kernels, and marks a folder as a bundle that may be replaced.
 const LABEL: &str = "warpweft-bundle.txt";
+/// Its tests are named by device, so the sanitizers can pick those of the GPU.
+const CONFORMANCE: &str = "warpweft-conformance";
 const MOST_BYTES: u64 = 50_000_000;
 
 pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
     let forced = arguments.compiler()?;
     let out: Option<PathBuf> = arguments.option("--out")?;
     arguments.finish()?;
-    bundle(
-        checkout,
-        forced,
-        &out.unwrap_or(checkout.target_dir.join("bundle")),
-    )
+    bundle(checkout, forced, &out.unwrap_or(checkout.target_dir.join("bundle")))
 }
 
 pub fn bundle(checkout: &Checkout, forced: Option<Compiler>, out: &Path) -> Result<()> {
     let replaceable = !out.exists() || out.join(LABEL).exists() || files::list(out)?.is_empty();
-    ensure(
-        replaceable,
-        format!(
-            "{} is not empty and is not a bundle, so it is left alone",
-            out.display()
-        ),
-    )?;
+    ensure(replaceable, format!("{} is not empty and is not a bundle, so it is left alone", out.display()))?;
     let strip = process::require("strip", "install binutils")?;
     let compiler = compilers::prepare(forced)?;
     let programs = build(checkout, compiler)?;
 
-    files::write(
-        &out.join(LABEL),
-        format!("Kernels compiled by {compiler}\n"),
-    )?;
-    for stale in ["tests", "examples", "peers"] {
+    files::write(&out.join(LABEL), format!("Kernels compiled by {compiler}\n"))?;
+    for stale in ["conformance", "tests", "examples", "peers"] {
         files::remove(&out.join(stale))?;
     }
+    let conformance = checkout.members.iter().filter(|member| member.name == CONFORMANCE);
+    let conformance_tests: Vec<_> = conformance.flat_map(|member| &member.tests).collect();
     let mut bytes = 0;
     for program in programs {
         let folder = match program.kind.as_str() {
+            "test" if conformance_tests.contains(&&program.name) => out.join("conformance"),
             "test" => out.join("tests"),
             _ if program.name == "warpweft" => out.to_owned(),
             _ => out.join("examples"),
@@ -62,10 +54,7 @@ pub fn bundle(checkout: &Checkout, forced: Option<Compiler>, out: &Path) -> Resu
     files::write_executable(&out.join("run.sh"), SCRIPT)?;
 
     let size = format!("{:.1} MB", bytes as f64 / 1e6);
-    ensure(
-        bytes < MOST_BYTES,
-        format!("the bundle takes {size}, which is over its limit of 50 MB"),
-    )?;
+    ensure(bytes < MOST_BYTES, format!("the bundle takes {size}, which is over its limit of 50 MB"))?;
     eprintln!(
         "Bundled {size} with kernels by {compiler}. On the GPU node, run {}",
         out.join("run.sh").display()
@@ -76,16 +65,11 @@ pub fn bundle(checkout: &Checkout, forced: Option<Compiler>, out: &Path) -> Resu
 /// Builds the command, and the programs and tests of the unpublished packages that use the GPU.
 fn build(checkout: &Checkout, compiler: Compiler) -> Result<Vec<cargo::Executable>> {
     let mut build = cargo::at(&checkout.root);
-    build
-        .args(["build", "--release", "--bins"])
-        .env(compiler::VARIABLE, compiler.to_string());
+    build.args(["build", "--release", "--bins"]).env(compiler::VARIABLE, compiler.to_string());
     for member in &checkout.members {
-        let is_gpu_test =
-            member.has_cuda_feature && !member.is_published && member.builds_with(compiler);
+        let is_gpu_test = member.has_cuda_feature && !member.is_published && member.builds_with(compiler);
         if is_gpu_test || member.name == WORKLOADS {
-            build
-                .arg(format!("--package={}", member.name))
-                .arg(format!("--features={}/cuda", member.name));
+            build.arg(format!("--package={}", member.name)).arg(format!("--features={}/cuda", member.name));
         }
         if is_gpu_test {
             build.args(member.tests.iter().map(|test| format!("--test={test}")));

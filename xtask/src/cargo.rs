@@ -13,10 +13,7 @@ pub fn at(folder: &Path) -> Command {
     cargo.current_dir(folder);
     // `cargo run` describes xtask in these. Build scripts that watch them would run again.
     for (name, _) in env::vars_os() {
-        if ["CARGO_PKG_", "CARGO_MANIFEST_"]
-            .iter()
-            .any(|prefix| name.to_string_lossy().starts_with(prefix))
-        {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
             cargo.env_remove(name);
         }
     }
@@ -34,9 +31,7 @@ pub struct Executable {
 
 /// Runs a `cargo build` with its progress on the terminal, and returns the programs it made.
 pub fn executables(build: &mut Command) -> Result<Vec<Executable>> {
-    build
-        .arg("--message-format=json-render-diagnostics")
-        .stderr(Stdio::inherit());
+    build.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
     let messages = process::output(build).map_err(|mut error| {
         if let Error::Command { output, .. } = &mut error {
             // The errors went to the terminal; this is only JSON.
@@ -46,15 +41,11 @@ pub fn executables(build: &mut Command) -> Result<Vec<Executable>> {
     })?;
     let executable = |line| {
         let message: Value = serde_json::from_str(line).ok()?;
-        let is_unit_test =
-            message["profile"]["test"] == true && message["target"]["kind"][0] != "test";
+        let is_unit_test = message["profile"]["test"] == true && message["target"]["kind"][0] != "test";
         Some(Executable {
             name: message["target"]["name"].as_str()?.to_owned(),
             kind: message["target"]["kind"][0].as_str()?.to_owned(),
-            path: message["executable"]
-                .as_str()
-                .filter(|_| !is_unit_test)?
-                .into(),
+            path: message["executable"].as_str().filter(|_| !is_unit_test)?.into(),
         })
     };
     Ok(messages.lines().filter_map(executable).collect())

@@ -37,8 +37,7 @@ impl Checkout {
         metadata.args(["metadata", "--no-deps", "--format-version", "1"]);
         let metadata = serde_json::from_str(&process::output(&mut metadata)?).ok();
         let checkout = metadata.as_ref().and_then(Self::from_metadata);
-        checkout
-            .ok_or_else(|| Error::Invalid("`cargo metadata` printed something unexpected".into()))
+        checkout.ok_or_else(|| Error::Invalid("`cargo metadata` printed something unexpected".into()))
     }
 
     fn from_metadata(metadata: &Value) -> Option<Self> {
@@ -59,51 +58,32 @@ impl Checkout {
 
     /// `--workspace`, without the members that `compiler` cannot build.
     pub fn selection(&self, compiler: Compiler) -> Vec<String> {
-        let left_out = self
-            .members
-            .iter()
-            .filter(|member| !member.builds_with(compiler));
+        let left_out = self.members.iter().filter(|member| !member.builds_with(compiler));
         let exclusions = left_out.map(|member| format!("--exclude={}", member.name));
-        std::iter::once("--workspace".to_owned())
-            .chain(exclusions)
-            .collect()
+        std::iter::once("--workspace".to_owned()).chain(exclusions).collect()
     }
 }
 
 impl Member {
     fn from_metadata(package: &Value) -> Option<Self> {
         let name = package["name"].as_str()?.to_owned();
-        let is_builder = |dependency: &Value| {
-            dependency["name"] == "warpweft-build" && dependency["kind"] == "build"
-        };
+        let is_builder =
+            |dependency: &Value| dependency["name"] == "warpweft-build" && dependency["kind"] == "build";
         let kernel_crate = KernelCrate {
             name: name.clone(),
-            folder: Path::new(package["manifest_path"].as_str()?)
-                .parent()?
-                .to_owned(),
+            folder: Path::new(package["manifest_path"].as_str()?).parent()?.to_owned(),
             // As under `--all-features`, so that this build and the tests' are the same one.
-            features: KernelCrate::gpu_features(
-                package["features"].as_object()?.keys().map(String::as_str),
-            ),
+            features: KernelCrate::gpu_features(package["features"].as_object()?.keys().map(String::as_str)),
             rust_version: package["rust_version"].as_str().map(str::to_owned),
         };
-        let tests = package["targets"]
-            .as_array()?
-            .iter()
-            .filter(|target| target["kind"][0] == "test");
+        let tests = package["targets"].as_array()?.iter().filter(|target| target["kind"][0] == "test");
         Some(Self {
             name,
-            tests: tests
-                .filter_map(|test| Some(test["name"].as_str()?.to_owned()))
-                .collect(),
+            tests: tests.filter_map(|test| Some(test["name"].as_str()?.to_owned())).collect(),
             is_published: package["publish"].is_null(),
             has_cuda_feature: package["features"]["cuda"].is_array(),
             needs_nvvm: package["metadata"]["warpweft"]["compiler"] == "nvvm",
-            kernel_crate: package["dependencies"]
-                .as_array()?
-                .iter()
-                .any(is_builder)
-                .then_some(kernel_crate),
+            kernel_crate: package["dependencies"].as_array()?.iter().any(is_builder).then_some(kernel_crate),
         })
     }
 

@@ -20,65 +20,30 @@ pub fn run(_: &Checkout, arguments: Arguments) -> Result<()> {
 
     println!("Running");
     row("Rust", Some(rust.release().into()), "");
-    row(
-        "NVIDIA driver",
-        shown(driver.clone()),
-        "workloads run on the CPU; a GPU needs driver 525 or newer",
-    );
+    row("NVIDIA driver", shown(driver.clone()), "workloads run on the CPU; a GPU needs driver 525 or newer");
     row("GPU", gpus(), "nvidia-smi lists none");
 
     println!("Compiling kernels");
-    let described = nvvm
-        .as_ref()
-        .map(|nvvm| format!("with libNVVM {}", nvvm.cuda()));
-    row(
-        "nvvm compiler",
-        described,
-        "`cargo xtask setup nvvm` builds it, in about 20 minutes on 2 cores",
-    );
+    let described = nvvm.as_ref().map(|nvvm| format!("with libNVVM {}", nvvm.cuda()));
+    row("nvvm compiler", described, "`cargo xtask setup nvvm` builds it, in about 20 minutes on 2 cores");
     if nvvm.is_none() {
         for missing in nvvm::missing_prerequisites() {
             println!("{:30}first: {missing}", "");
         }
     }
-    let source = rust
-        .rust_src()
-        .map(|source| format!("with rust-src in {}", source.display()));
-    row(
-        "llvm compiler",
-        source,
-        "`cargo xtask setup llvm` fetches rust-src for it",
-    );
+    let source = rust.rust_src().map(|source| format!("with rust-src in {}", source.display()));
+    row("llvm compiler", source, "`cargo xtask setup llvm` fetches rust-src for it");
 
     println!("Testing and measuring");
-    row(
-        "ptxas",
-        shown(Ptxas::find().map(|ptxas| ptxas.0)),
-        &format!("{fetched_by_test} with pip"),
-    );
+    row("ptxas", shown(Ptxas::find().map(|ptxas| ptxas.0)), &format!("{fetched_by_test} with pip"));
     if driver.is_none() {
-        row(
-            "libcuda stub",
-            shown(driver::find_stub()),
-            &format!("{fetched_by_test} with a conda client"),
-        );
+        row("libcuda stub", shown(driver::find_stub()), &format!("{fetched_by_test} with a conda client"));
     }
-    for (name, client) in [
-        ("pip", fetch::pip()),
-        ("conda client", fetch::conda_client()),
-    ] {
-        let remedy = client
-            .as_ref()
-            .err()
-            .map(ToString::to_string)
-            .unwrap_or_default();
+    for (name, client) in [("pip", fetch::pip()), ("conda client", fetch::conda_client())] {
+        let remedy = client.as_ref().err().map(ToString::to_string).unwrap_or_default();
         row(name, shown(client.ok()), &remedy);
     }
-    row(
-        "nvcc",
-        shown(process::which("nvcc")),
-        &from_toolkit("`warpweft bench` needs it"),
-    );
+    row("nvcc", shown(process::which("nvcc")), &from_toolkit("`warpweft bench` needs it"));
     row(
         "compute-sanitizer",
         shown(process::which("compute-sanitizer")),
@@ -86,10 +51,7 @@ pub fn run(_: &Checkout, arguments: Arguments) -> Result<()> {
     );
 
     let compiler = Compiler::forced()?.unwrap_or(Compiler::preferred(nvvm.is_some(), None));
-    println!(
-        "\nKernels are compiled by {compiler}. Tools are kept in {}.",
-        cache::root()?.display()
-    );
+    println!("\nKernels are compiled by {compiler}. Tools are kept in {}.", cache::root()?.display());
     Ok(())
 }
 
@@ -105,10 +67,7 @@ fn shown(path: Option<PathBuf>) -> Option<String> {
 }
 
 fn gpus() -> Option<String> {
-    let query = [
-        "--query-gpu=name,memory.total,driver_version",
-        "--format=csv,noheader",
-    ];
+    let query = ["--query-gpu=name,memory.total,driver_version", "--format=csv,noheader"];
     let listing = process::output(Command::new("nvidia-smi").args(query)).ok()?;
     Some(listing.lines().collect::<Vec<_>>().join("; ")).filter(|gpus| !gpus.is_empty())
 }

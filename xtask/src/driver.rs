@@ -24,31 +24,19 @@ impl Libcuda {
     /// The driver's library if there is one, else the stub, which is fetched if need be.
     pub fn prepare() -> Result<Self> {
         let driver = find_driver();
-        let folder = cache::root()?.join(if driver.is_some() {
-            "libcuda/driver"
-        } else {
-            "libcuda/stub"
-        });
+        let folder = cache::root()?.join(if driver.is_some() { "libcuda/driver" } else { "libcuda/stub" });
         let libraries = folder.join("lib64/stubs");
-        let loader_path =
-            match driver {
-                Some(driver) => {
-                    files::symlink(&driver, &libraries.join("libcuda.so")).map(|()| None)?
-                }
-                None => {
-                    let stub = find_stub().map_or_else(fetch_stub, Ok)?;
-                    files::symlink(&stub, &libraries.join("libcuda.so"))?;
-                    files::symlink(&stub, &libraries.join(LIBRARY))?;
-                    let joined = env::join_paths(loader_folders().into_iter().chain([libraries]));
-                    Some(joined.map_err(|error| {
-                        Error::Invalid(format!("{}: {error}", folder.display()))
-                    })?)
-                }
-            };
-        Ok(Self {
-            folder,
-            loader_path,
-        })
+        let loader_path = match driver {
+            Some(driver) => files::symlink(&driver, &libraries.join("libcuda.so")).map(|()| None)?,
+            None => {
+                let stub = find_stub().map_or_else(fetch_stub, Ok)?;
+                files::symlink(&stub, &libraries.join("libcuda.so"))?;
+                files::symlink(&stub, &libraries.join(LIBRARY))?;
+                let joined = env::join_paths(loader_folders().into_iter().chain([libraries]));
+                Some(joined.map_err(|error| Error::Invalid(format!("{}: {error}", folder.display())))?)
+            }
+        };
+        Ok(Self { folder, loader_path })
     }
 
     pub fn is_stub(&self) -> bool {
@@ -57,11 +45,7 @@ impl Libcuda {
 
     /// Lets `command` link programs with the `cuda` feature, and start them.
     pub fn apply<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        command.envs(
-            self.loader_path
-                .iter()
-                .map(|path| ("LD_LIBRARY_PATH", path)),
-        );
+        command.envs(self.loader_path.iter().map(|path| ("LD_LIBRARY_PATH", path)));
         command.env("CUDA_LIBRARY_PATH", &self.folder)
     }
 }
@@ -71,32 +55,18 @@ pub fn find_driver() -> Option<PathBuf> {
     let listing = ["ldconfig", "/sbin/ldconfig"]
         .into_iter()
         .find_map(|ldconfig| process::output(Command::new(ldconfig).arg("-p")).ok());
-    let on_path = loader_folders()
-        .into_iter()
-        .map(|folder| folder.join(LIBRARY));
-    on_path
-        .chain(listed(&listing.unwrap_or_default()))
-        .find(|library| {
-            // Links to a toolkit's stub are common in containers.
-            library
-                .canonicalize()
-                .is_ok_and(|real| !real.iter().any(|part| part == "stubs"))
-        })
+    let on_path = loader_folders().into_iter().map(|folder| folder.join(LIBRARY));
+    on_path.chain(listed(&listing.unwrap_or_default())).find(|library| {
+        // Links to a toolkit's stub are common in containers.
+        library.canonicalize().is_ok_and(|real| !real.iter().any(|part| part == "stubs"))
+    })
 }
 
 /// The stub that was fetched before, or a toolkit's.
 pub fn find_stub() -> Option<PathBuf> {
-    let toolkits = env::var_os("CUDA_PATH")
-        .map(PathBuf::from)
-        .into_iter()
-        .chain(["/usr/local/cuda".into()]);
+    let toolkits = env::var_os("CUDA_PATH").map(PathBuf::from).into_iter().chain(["/usr/local/cuda".into()]);
     let stubs = toolkits.map(|toolkit| toolkit.join("lib64/stubs/libcuda.so"));
-    stub_package()
-        .ok()
-        .map(|package| stub_in(&package))
-        .into_iter()
-        .chain(stubs)
-        .find(|stub| stub.is_file())
+    stub_package().ok().map(|package| stub_in(&package)).into_iter().chain(stubs).find(|stub| stub.is_file())
 }
 
 fn fetch_stub() -> Result<PathBuf> {
@@ -115,20 +85,13 @@ fn stub_in(package: &Path) -> PathBuf {
 
 fn loader_folders() -> Vec<PathBuf> {
     let path = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
-    env::split_paths(&path)
-        .filter(|folder| folder.is_absolute())
-        .collect()
+    env::split_paths(&path).filter(|folder| folder.is_absolute()).collect()
 }
 
 /// The 64-bit driver libraries in the output of `ldconfig -p`.
 fn listed(ldconfig: &str) -> Vec<PathBuf> {
-    let entries = ldconfig
-        .lines()
-        .filter_map(|line| line.trim().strip_prefix(LIBRARY)?.split_once(" => "));
-    entries
-        .filter(|(kind, _)| kind.contains("64"))
-        .map(|(_, path)| path.into())
-        .collect()
+    let entries = ldconfig.lines().filter_map(|line| line.trim().strip_prefix(LIBRARY)?.split_once(" => "));
+    entries.filter(|(kind, _)| kind.contains("64")).map(|(_, path)| path.into()).collect()
 }
 
 #[cfg(test)]
@@ -141,9 +104,6 @@ mod tests {
             \tlibcudart.so.12 (libc6,x86-64) => /usr/lib/libcudart.so.12\n\
             \tlibcuda.so.1 (libc6) => /lib/i386-linux-gnu/libcuda.so.1\n\
             \tlibcuda.so.1 (libc6,x86-64) => /lib/x86_64-linux-gnu/libcuda.so.1\n";
-        assert_eq!(
-            listed(listing),
-            [Path::new("/lib/x86_64-linux-gnu/libcuda.so.1")]
-        );
+        assert_eq!(listed(listing), [Path::new("/lib/x86_64-linux-gnu/libcuda.so.1")]);
     }
 }

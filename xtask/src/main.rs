@@ -50,9 +50,7 @@ fn main() -> ExitCode {
 fn dispatch(mut arguments: Arguments) -> Result<()> {
     let command = arguments.word().unwrap_or_else(|| "help".into());
     let passes_arguments_on = command == "run" || command == "cargo";
-    if command == "help"
-        || (!passes_arguments_on && (arguments.flag("--help") || arguments.flag("-h")))
-    {
+    if command == "help" || (!passes_arguments_on && (arguments.flag("--help") || arguments.flag("-h"))) {
         println!("{USAGE}{}", setup::USAGE);
         return Ok(());
     }
@@ -67,9 +65,7 @@ fn dispatch(mut arguments: Arguments) -> Result<()> {
         "ci" => ci::run,
         "cargo" => run::cargo,
         _ => {
-            return Err(arguments::misuse(format!(
-                "there is no command `{command}`"
-            )));
+            return Err(arguments::misuse(format!("there is no command `{command}`")));
         }
     };
     chore(&Checkout::open()?, arguments)
@@ -82,9 +78,5 @@ fn heading(text: impl std::fmt::Display) {
 
 /// Fails with `complaint` unless `holds`.
 fn ensure(holds: bool, complaint: impl Into<String>) -> Result<()> {
-    if holds {
-        Ok(())
-    } else {
-        Err(Error::Invalid(complaint.into()))
-    }
+    if holds { Ok(()) } else { Err(Error::Invalid(complaint.into())) }
 }

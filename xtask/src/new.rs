@@ -24,11 +24,7 @@ const FILES: [(&str, &str); 7] = [
 ];
 
 pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
-    let folder = PathBuf::from(
-        arguments
-            .word()
-            .ok_or_else(|| misuse("name the new project's folder"))?,
-    );
+    let folder = PathBuf::from(arguments.word().ok_or_else(|| misuse("name the new project's folder"))?);
     arguments.finish()?;
     create(checkout, &folder)?;
     eprintln!("Made {}. In it:", folder.display());
@@ -44,9 +40,7 @@ pub fn create(checkout: &Checkout, folder: &Path) -> Result<()> {
     // A JSON string is also a TOML string.
     let quoted = serde_json::Value::from(checkout.root.to_string_lossy()).to_string();
     for (path, template) in FILES {
-        let text = template
-            .replace("{{name}}", &name)
-            .replace("{{checkout}}", &quoted[1..quoted.len() - 1]);
+        let text = template.replace("{{name}}", &name).replace("{{checkout}}", &quoted[1..quoted.len() - 1]);
         files::write(&folder.join(path), text)?;
     }
     Ok(())
@@ -54,28 +48,13 @@ pub fn create(checkout: &Checkout, folder: &Path) -> Result<()> {
 
 fn package_name(folder: &Path) -> Result<String> {
     /// Cargo keeps the first four for folders of its own, and the others are dependencies.
-    const TAKEN: [&str; 6] = [
-        "build",
-        "deps",
-        "examples",
-        "incremental",
-        "kernels",
-        "warpweft",
-    ];
-    let last = folder
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
-    let words = last
-        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty());
+    const TAKEN: [&str; 6] = ["build", "deps", "examples", "incremental", "kernels", "warpweft"];
+    let last = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let words = last.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
     let name = words.collect::<Vec<_>>().join("-");
     ensure(
         name.starts_with(|c: char| c.is_ascii_alphabetic()),
-        format!(
-            "`{last}` cannot name a package: start the folder's name with a letter from a to z"
-        ),
+        format!("`{last}` cannot name a package: start the folder's name with a letter from a to z"),
     )?;
     ensure(
         !TAKEN.contains(&&*name),

@@ -32,29 +32,16 @@ pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
 
     let compiler = compilers::prepare(forced)?;
     let mut kernels = build(checkout, compiler, package.as_deref())?;
-    kernels.retain(|built| {
-        name.as_ref()
-            .is_none_or(|name| built.kernel.name.contains(name))
-    });
-    ensure(
-        !kernels.is_empty(),
-        "no kernel matches; `cargo xtask ptx` lists them all",
-    )?;
+    kernels.retain(|built| name.as_ref().is_none_or(|name| built.kernel.name.contains(name)));
+    ensure(!kernels.is_empty(), "no kernel matches; `cargo xtask ptx` lists them all")?;
 
     let mut text = String::new();
     for built in kernels.iter().filter(|_| name.is_some() && !summary_only) {
         let _ = writeln!(text, "// {}\n{}", built.file.display(), built.kernel.ptx);
     }
-    let _ = writeln!(
-        text,
-        "registers  spilled bytes  stack bytes  target  kernel (compiled by {compiler})"
-    );
+    let _ = writeln!(text, "registers  spilled bytes  stack bytes  target  kernel (compiled by {compiler})");
     for (built, target, usage) in assemble(&kernels, |own| vec![own.max(architecture)])? {
-        let Usage {
-            registers,
-            spilled_bytes,
-            stack_bytes,
-        } = usage;
+        let Usage { registers, spilled_bytes, stack_bytes } = usage;
         let _ = writeln!(
             text,
             "{registers:9}  {spilled_bytes:13}  {stack_bytes:11}   sm_{target}  {}",
@@ -71,34 +58,17 @@ pub fn check(checkout: &Checkout, compiler: Compiler) -> Result<()> {
     let kernels = build(checkout, compiler, None)?;
     ensure(!kernels.is_empty(), "no kernels were found")?;
     let targets = |own| {
-        if own < TUNED_ARCHITECTURE {
-            vec![own, TUNED_ARCHITECTURE]
-        } else {
-            vec![own]
-        }
+        if own < TUNED_ARCHITECTURE { vec![own, TUNED_ARCHITECTURE] } else { vec![own] }
     };
     let spills: Vec<_> = assemble(&kernels, targets)?
         .into_iter()
         .filter(|(built, _, usage)| built.ships && usage.spilled_bytes > 0)
         .map(|(built, target, usage)| {
-            format!(
-                "  {} bytes on sm_{target}: {}",
-                usage.spilled_bytes,
-                built.file.display()
-            )
+            format!("  {} bytes on sm_{target}: {}", usage.spilled_bytes, built.file.display())
         })
         .collect();
-    ensure(
-        spills.is_empty(),
-        format!(
-            "kernels spill registers under {compiler}:\n{}",
-            spills.join("\n")
-        ),
-    )?;
-    eprintln!(
-        "{} kernels assemble, and none that ships spills",
-        kernels.len()
-    );
+    ensure(spills.is_empty(), format!("kernels spill registers under {compiler}:\n{}", spills.join("\n")))?;
+    eprintln!("{} kernels assemble, and none that ships spills", kernels.len());
     Ok(())
 }
 
@@ -115,41 +85,22 @@ fn build(checkout: &Checkout, compiler: Compiler, package: Option<&str>) -> Resu
         }
         eprintln!("Compiling {} to PTX with {compiler}", member.name);
         let kernels = compile(&checkout.project(), kernel_crate, compiler)?.kernels;
-        let folder = checkout
-            .target_dir
-            .join(format!("ptx/{compiler}/{}", member.name));
+        let folder = checkout.target_dir.join(format!("ptx/{compiler}/{}", member.name));
         ptx::write_all(&kernels, &folder)?;
-        let built = |kernel: Kernel| Built {
-            file: kernel.path_in(&folder),
-            ships: member.is_published,
-            kernel,
-        };
+        let built =
+            |kernel: Kernel| Built { file: kernel.path_in(&folder), ships: member.is_published, kernel };
         all.extend(kernels.into_iter().map(built));
     }
     Ok(all)
 }
 
 /// Assembles each kernel for the architectures that `targets` gives for its own.
-fn assemble(
-    kernels: &[Built],
-    targets: impl Fn(u32) -> Vec<u32>,
-) -> Result<Vec<(&Built, u32, Usage)>> {
+fn assemble(kernels: &[Built], targets: impl Fn(u32) -> Vec<u32>) -> Result<Vec<(&Built, u32, Usage)>> {
     let pairs: Vec<_> = kernels
         .iter()
-        .flat_map(|built| {
-            targets(built.kernel.architecture)
-                .into_iter()
-                .map(move |target| (built, target))
-        })
+        .flat_map(|built| targets(built.kernel.architecture).into_iter().map(move |target| (built, target)))
         .collect();
-    let jobs: Vec<_> = pairs
-        .iter()
-        .map(|(built, target)| (built.file.clone(), *target))
-        .collect();
+    let jobs: Vec<_> = pairs.iter().map(|(built, target)| (built.file.clone(), *target)).collect();
     let usages = Ptxas::prepare()?.assemble_all(&jobs)?;
-    Ok(pairs
-        .into_iter()
-        .zip(usages)
-        .map(|((built, target), usage)| (built, target, usage))
-        .collect())
+    Ok(pairs.into_iter().zip(usages).map(|((built, target), usage)| (built, target, usage)).collect())
 }

@@ -23,9 +23,7 @@ pub struct Usage {
 impl Ptxas {
     /// The pinned ptxas if it has been fetched.
     pub fn find() -> Option<Self> {
-        Some(folder().ok()?.join("nvidia/cu13/bin/ptxas"))
-            .filter(|path| path.is_file())
-            .map(Self)
+        Some(folder().ok()?.join("nvidia/cu13/bin/ptxas")).filter(|path| path.is_file()).map(Self)
     }
 
     /// The pinned ptxas, fetched if need be; failing that, a toolkit's.
@@ -35,18 +33,10 @@ impl Ptxas {
             let Some(installed) = process::which("ptxas") else {
                 return Err(error);
             };
-            eprintln!(
-                "Using {}, since {PACKAGE} cannot be fetched: {error}",
-                installed.display()
-            );
+            eprintln!("Using {}, since {PACKAGE} cannot be fetched: {error}", installed.display());
             return Ok(Self(installed));
         }
-        let broken = || {
-            Error::missing(
-                "ptxas",
-                format!("remove {} to fetch it again", folder.display()),
-            )
-        };
+        let broken = || Error::missing("ptxas", format!("remove {} to fetch it again", folder.display()));
         let found = Self::find().ok_or_else(broken)?;
         files::make_executable(&found.0)?;
         Ok(found)
@@ -64,10 +54,7 @@ impl Ptxas {
         let cores = thread::available_parallelism().map_or(2, NonZero::get);
         let mut done: Vec<_> = thread::scope(|scope| {
             let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
-            workers
-                .into_iter()
-                .flat_map(|worker| worker.join().expect("a worker panicked"))
-                .collect()
+            workers.into_iter().flat_map(|worker| worker.join().expect("a worker panicked")).collect()
         });
         done.sort_by_key(|(index, _)| *index);
         done.into_iter().map(|(_, usage)| usage).collect()
@@ -75,21 +62,11 @@ impl Ptxas {
 
     fn assemble(&self, file: &Path, architecture: u32) -> Result<Usage> {
         let mut ptxas = Command::new(&self.0);
-        ptxas
-            .args([
-                "--verbose",
-                &format!("-arch=sm_{architecture}"),
-                "-o",
-                "/dev/null",
-            ])
-            .arg(file);
+        ptxas.args(["--verbose", &format!("-arch=sm_{architecture}"), "-o", "/dev/null"]).arg(file);
         let report = process::capture(&mut ptxas)?.stderr;
         let report = String::from_utf8_lossy(&report);
         Usage::parse(&report).ok_or_else(|| {
-            Error::Invalid(format!(
-                "ptxas reported no usage for {}:\n{report}",
-                file.display()
-            ))
+            Error::Invalid(format!("ptxas reported no usage for {}:\n{report}", file.display()))
         })
     }
 }
@@ -99,18 +76,11 @@ impl Usage {
     fn parse(report: &str) -> Option<Self> {
         let numbers_before = |label: &'static str| {
             let places = report.match_indices(label);
-            places.filter_map(|(at, _)| {
-                report[..at]
-                    .split_whitespace()
-                    .next_back()?
-                    .parse::<u64>()
-                    .ok()
-            })
+            places.filter_map(|(at, _)| report[..at].split_whitespace().next_back()?.parse::<u64>().ok())
         };
         Some(Self {
             registers: numbers_before(" registers").max()?,
-            spilled_bytes: numbers_before(" bytes spill stores")
-                .reduce(|sum, bytes| sum + bytes)?,
+            spilled_bytes: numbers_before(" bytes spill stores").reduce(|sum, bytes| sum + bytes)?,
             stack_bytes: numbers_before(" bytes stack frame").max()?,
         })
     }
@@ -131,14 +101,7 @@ mod tests {
 ptxas info    : Used 32 registers, used 0 barriers, 16 bytes cumulative stack size
 ptxas info    : Function properties for callee
     0 bytes stack frame, 8 bytes spill stores, 12 bytes spill loads";
-        assert_eq!(
-            Usage::parse(report),
-            Some(Usage {
-                registers: 32,
-                spilled_bytes: 12,
-                stack_bytes: 16
-            })
-        );
+        assert_eq!(Usage::parse(report), Some(Usage { registers: 32, spilled_bytes: 12, stack_bytes: 16 }));
     }
 
     #[test]

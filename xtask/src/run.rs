@@ -21,33 +21,18 @@ pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
 
 pub fn cargo(_: &Checkout, arguments: Arguments) -> Result<()> {
     compilers::prepare(Compiler::forced()?)?;
-    hand_over(
-        Libcuda::prepare()?
-            .apply(&mut cargo::at(Path::new(".")))
-            .args(arguments.rest()),
-    )
+    hand_over(Libcuda::prepare()?.apply(&mut cargo::at(Path::new("."))).args(arguments.rest()))
 }
 
 /// Builds the `warpweft` command for this machine.
 pub fn build_command(checkout: &Checkout, forced: Option<Compiler>) -> Result<PathBuf> {
     let mut build = cargo::at(&checkout.root);
-    build.args([
-        "build",
-        "--release",
-        "--package",
-        WORKLOADS,
-        "--bin",
-        "warpweft",
-    ]);
+    build.args(["build", "--release", "--package", WORKLOADS, "--bin", "warpweft"]);
     if driver::find_driver().is_some() {
         build.env(compiler::VARIABLE, compilers::prepare(forced)?.to_string());
         Libcuda::prepare()?.apply(&mut build).arg("--features=cuda");
     } else {
-        let note = if forced.is_some() {
-            ", so no kernel compiler is used"
-        } else {
-            ""
-        };
+        let note = if forced.is_some() { ", so no kernel compiler is used" } else { "" };
         eprintln!("There is no NVIDIA driver here: building for the CPU only{note}.");
     }
     let built = cargo::executables(&mut build)?.pop();

@@ -24,24 +24,12 @@ pub fn test(checkout: &Checkout, forced: Option<Compiler>) -> Result<()> {
     }
 
     // Without a GPU no kernel runs, so one compiler's are enough to test with.
-    let tested = if libcuda.is_stub() {
-        &compilers[..1]
-    } else {
-        &compilers
-    };
+    let tested = if libcuda.is_stub() { &compilers[..1] } else { &compilers };
     for &compiler in tested {
-        heading(format!(
-            "All tests, with all features and kernels compiled by {compiler}"
-        ));
+        heading(format!("All tests, with all features and kernels compiled by {compiler}"));
         let mut tests = cargo::at(&checkout.root);
-        tests
-            .args(["test", "--all-features", "--no-fail-fast"])
-            .args(checkout.selection(compiler));
-        process::run(
-            libcuda
-                .apply(&mut tests)
-                .env(compiler::VARIABLE, compiler.to_string()),
-        )?;
+        tests.args(["test", "--all-features", "--no-fail-fast"]).args(checkout.selection(compiler));
+        process::run(libcuda.apply(&mut tests).env(compiler::VARIABLE, compiler.to_string()))?;
     }
 
     if compilers.contains(&Compiler::Nvvm) {

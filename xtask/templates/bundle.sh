@@ -12,25 +12,43 @@ here=$(dirname "$(readlink -f "$0")")
 export WARPWEFT_REQUIRE_GPU=1
 PATH=$PATH:${CUDA_PATH:-/usr/local/cuda}/bin
 
+summary=()
+status=0
+shopt -s nullglob
+
+# Runs a command, and notes how it went for the summary.
+check() {
+    local label=$1 start=$SECONDS verdict=passed
+    shift
+    printf '\n== %s\n' "$label"
+    "$@" || { verdict=FAILED; status=1; }
+    summary+=("$(printf '%s %4d s  %s' $verdict $((SECONDS - start)) "$label")")
+}
+
 step_tests() {
-    local program status=0
-    shopt -s nullglob
-    for program in "$here"/tests/*; do "$program" --quiet || status=1; done
-    for program in "$here"/examples/*; do "$program" || status=1; done
-    return $status
+    local program
+    for program in "$here"/conformance/* "$here"/tests/*; do
+        check "tests ${program##*/}" "$program" --quiet
+    done
+    for program in "$here"/examples/*; do
+        check "example ${program##*/}" "$program"
+    done
 }
 
-# The tests that are left out take too long here, or make the driver fail on purpose.
+# The tests that are left out take too long here, or make the driver fail on purpose. Others expect
+# errors from the driver's API, such as a refused allocation, and those are not faults of memory.
 sanitize() {
-    compute-sanitizer --error-exitcode 1 "$@" \
-        "$here/tests/conformance" cuda:: --skip large --skip driver --quiet
+    local program
+    for program in "$here"/conformance/*; do
+        check "$1 ${program##*/}" compute-sanitizer --tool "$1" --error-exitcode 1 --report-api-errors no \
+            "$program" cuda:: --skip large --skip driver --quiet
+    done
 }
 
-# Tests of bad input expect errors from the driver's API; those are not faults of memory.
-step_memcheck() { sanitize --tool memcheck --report-api-errors no; }
-step_racecheck() { sanitize --tool racecheck --report-api-errors no; }
-step_all() { "$here/warpweft" all --device cuda; }
-step_bench() { "$here/warpweft" bench --device cuda; }
+step_memcheck() { sanitize memcheck; }
+step_racecheck() { sanitize racecheck; }
+step_all() { check all "$here/warpweft" all --device cuda; }
+step_bench() { check bench "$here/warpweft" bench --device cuda; }
 
 [ $# -gt 0 ] || set -- tests memcheck racecheck all bench
 for step in "$@"; do
@@ -40,14 +58,10 @@ for step in "$@"; do
     fi
 done
 
-cat "$here/warpweft-bundle.txt"
-summary=
-status=0
 for step in "$@"; do
-    printf '\n== %s\n' "$step"
-    start=$SECONDS
-    if "step_$step"; then verdict=passed; else verdict=FAILED status=1; fi
-    summary+=$(printf '\n%-10s %s in %d s' "$step" $verdict $((SECONDS - start)))
+    "step_$step"
 done
-echo "$summary"
+printf '\n== Summary\n'
+cat "$here/warpweft-bundle.txt"
+printf '%s\n' "${summary[@]}"
 exit $status

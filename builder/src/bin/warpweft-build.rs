@@ -4,19 +4,14 @@ use std::process::ExitCode;
 use warpweft_build::setup;
 
 fn main() -> ExitCode {
-    let arguments = std::env::args_os()
-        .skip(1)
-        .map(|argument| argument.to_string_lossy().into_owned());
+    let arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
     let arguments: Vec<String> = arguments.collect();
     let usage = format!(
         "Sets up the compilers of warpweft kernels.\n\nUsage: warpweft-build setup COMPILER\n\n{}",
         setup::USAGE
     );
     match arguments.split_first() {
-        _ if arguments
-            .iter()
-            .any(|argument| argument == "--help" || argument == "-h") =>
-        {
+        _ if arguments.iter().any(|argument| argument == "--help" || argument == "-h") => {
             println!("{usage}")
         }
         Some((command, [])) if command == "--version" => {

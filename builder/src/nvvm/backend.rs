@@ -11,12 +11,8 @@ use std::path::{Path, PathBuf};
 
 const LLVM: &str = "llvmdev=7.0.1";
 
-const PATCHED_CRATES: [(&str, &str); 4] = [
-    ("cuda_builder", "0.3.0"),
-    ("cuda_std", "0.2.2"),
-    ("nvvm", "0.1.1"),
-    ("rustc_codegen_nvvm", "0.3.0"),
-];
+const PATCHED_CRATES: [(&str, &str); 4] =
+    [("cuda_builder", "0.3.0"), ("cuda_std", "0.2.2"), ("nvvm", "0.1.1"), ("rustc_codegen_nvvm", "0.3.0")];
 /// The version that Rust 1.63 was released with.
 const COMPILER_BUILTINS: (&str, &str) = ("compiler_builtins", "0.1.73");
 
@@ -38,10 +34,7 @@ const TOOLS: [(&str, &str); 4] = [
 /// Identifies everything that goes into a toolchain folder.
 pub fn digest() -> String {
     let texts = PATCHES.iter().chain(&TOOLS);
-    let texts = texts
-        .chain(&standard_library::PACKAGES)
-        .chain(&PATCHED_CRATES)
-        .chain([&COMPILER_BUILTINS]);
+    let texts = texts.chain(&standard_library::PACKAGES).chain(&PATCHED_CRATES).chain([&COMPILER_BUILTINS]);
     cache::digest(texts.map(|(_, text)| *text).collect::<String>() + LLVM)
 }
 
@@ -85,10 +78,7 @@ pub fn install(toolchain: &Path, rust: &Rust, llvm: &Path, cuda: Cuda) -> Result
         for (built, installed) in [
             ("cuda-build", "bin/cuda-build"),
             ("rustc-switch", "bin/rustc-switch"),
-            (
-                "deps/librustc_codegen_nvvm.so",
-                "lib/librustc_codegen_nvvm.so",
-            ),
+            ("deps/librustc_codegen_nvvm.so", "lib/librustc_codegen_nvvm.so"),
         ] {
             let built = workspace.join("target/debug").join(built);
             files::copy(&built, &toolchain.join(installed))?;
@@ -150,6 +140,5 @@ fn write_patched(published: &Path, patched: &Path) -> Result<()> {
     for (name, text) in PATCHES {
         patch::apply(&mut tree, name, text)?;
     }
-    tree.iter()
-        .try_for_each(|(file, contents)| files::write(&patched.join(file), contents))
+    tree.iter().try_for_each(|(file, contents)| files::write(&patched.join(file), contents))
 }

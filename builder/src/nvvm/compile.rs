@@ -21,23 +21,15 @@ impl Toolchain {
     ) -> Result<String> {
         let cuda_std = self.folder.join("cuda_std");
         let mut rustflags = workspace.rustflags.clone();
-        rustflags.extend(vendor::prepare(
-            project,
-            &workspace.folder,
-            &cuda_std,
-            target_dir,
-        )?);
+        rustflags.extend(vendor::prepare(project, &workspace.folder, &cuda_std, target_dir)?);
         let standard_library = self.folder.join("std");
         let shown = standard_library.display();
         rustflags.push(format!("--remap-path-prefix={shown}=/rustc/1.63.0"));
         let ptx = target_dir.join("latest.ptx");
 
         let bin = self.folder.join("bin");
-        let libraries = [
-            self.folder.join("lib"),
-            self.folder.join("sysroot/lib"),
-            self.cuda.library_folder()?,
-        ];
+        let libraries =
+            [self.folder.join("lib"), self.folder.join("sysroot/lib"), self.cuda.library_folder()?];
         let outer_path = env::var_os("PATH").unwrap_or_default();
         let programs = [bin.clone()].into_iter();
         let mut build = rust::offline_command(&bin.join("cuda-build"), target_dir)?;
@@ -88,8 +80,6 @@ fn name_the_compiler(mut error: Error) -> Error {
 fn join(folders: impl IntoIterator<Item = PathBuf>) -> Result<OsString> {
     env::join_paths(folders).map_err(|_| {
         let variable = crate::cache::VARIABLE;
-        Error::Invalid(format!(
-            "the cache folder's path has a colon: set {variable} to one without"
-        ))
+        Error::Invalid(format!("the cache folder's path has a colon: set {variable} to one without"))
     })
 }

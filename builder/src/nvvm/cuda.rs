@@ -46,11 +46,9 @@ impl Cuda {
                 "nvidia/cuda_nvcc/nvvm/lib64/libnvvm.so",
                 "nvidia/cuda_nvcc/nvvm/libdevice",
             ),
-            Self::V13 => (
-                "nvidia-nvvm==13.0.88",
-                "nvidia/cu13/lib/libnvvm.so.4",
-                "nvidia/cu13/nvvm/libdevice",
-            ),
+            Self::V13 => {
+                ("nvidia-nvvm==13.0.88", "nvidia/cu13/lib/libnvvm.so.4", "nvidia/cu13/nvvm/libdevice")
+            }
         };
         let root = self.root()?;
         fetch::pypi(&root, &[package])?;
@@ -64,8 +62,7 @@ impl Cuda {
     }
 
     pub(super) fn is_installed(self) -> bool {
-        self.library_folder()
-            .is_ok_and(|folder| folder.join("libnvvm.so.4").exists())
+        self.library_folder().is_ok_and(|folder| folder.join("libnvvm.so.4").exists())
     }
 
     /// What Rust-CUDA takes as `CUDA_PATH`.
@@ -94,9 +91,7 @@ impl FromStr for Cuda {
         match text {
             "12" => Ok(Self::V12),
             "13" => Ok(Self::V13),
-            _ => Err(Error::Invalid(format!(
-                "`{text}` is not a supported CUDA version: choose 12 or 13"
-            ))),
+            _ => Err(Error::Invalid(format!("`{text}` is not a supported CUDA version: choose 12 or 13"))),
         }
     }
 }
@@ -111,9 +106,7 @@ fn driver_version() -> Option<u32> {
 }
 
 fn major_version_in(report: &str) -> Option<u32> {
-    report
-        .split_whitespace()
-        .find_map(|word| word.split_once('.')?.0.parse().ok())
+    report.split_whitespace().find_map(|word| word.split_once('.')?.0.parse().ok())
 }
 
 #[cfg(test)]

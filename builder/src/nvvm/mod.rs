@@ -82,10 +82,8 @@ pub fn setup(options: &SetupOptions) -> Result<Toolchain> {
     let cuda = Cuda::choose(options.cuda, current.as_ref().map(Toolchain::cuda))?;
     let given = options.rust.as_deref().map(Rust::given).transpose()?;
     let folder = toolchain_folder()?;
-    let has_backend = backend::is_installed(&folder)
-        && given
-            .as_ref()
-            .is_none_or(|rust| backend::uses(&folder, rust));
+    let has_backend =
+        backend::is_installed(&folder) && given.as_ref().is_none_or(|rust| backend::uses(&folder, rust));
 
     if has_backend {
         cuda.install()?;
@@ -134,9 +132,7 @@ fn require_all(missing: Vec<Error>) -> Result<()> {
         return Ok(());
     }
     let lines: String = missing.iter().map(|error| format!("\n- {error}")).collect();
-    Err(Error::Invalid(format!(
-        "the nvvm compiler cannot be set up yet:{lines}"
-    )))
+    Err(Error::Invalid(format!("the nvvm compiler cannot be set up yet:{lines}")))
 }
 
 fn step(number: u32, what: &str) {
@@ -167,7 +163,5 @@ fn for_each_file(root: &Path, visit: &mut dyn FnMut(&Path) -> Result<()>) -> Res
 }
 
 fn copy_tree(from: &Path, to: &Path) -> Result<()> {
-    for_each_file(from, &mut |file| {
-        files::copy(&from.join(file), &to.join(file))
-    })
+    for_each_file(from, &mut |file| files::copy(&from.join(file), &to.join(file)))
 }

@@ -74,10 +74,7 @@ impl Rust {
                 return Err(Error::missing(what, format!("run {FROM_RUSTUP}")));
             }
         }
-        Ok(Self {
-            stock: sysroot.clone(),
-            dev: sysroot,
-        })
+        Ok(Self { stock: sysroot.clone(), dev: sysroot })
     }
 
     /// The one that was built before, else rustup's.
@@ -89,9 +86,9 @@ impl Rust {
         let rustup = env::var_os("RUSTUP_HOME")
             .map(PathBuf::from)
             .or_else(|| Some(env::home_dir()?.join(".rustup")))?;
-        ["1.63.0", "1.63"].into_iter().find_map(|version| {
-            Self::given(&rustup.join(format!("toolchains/{version}-{HOST}"))).ok()
-        })
+        ["1.63.0", "1.63"]
+            .into_iter()
+            .find_map(|version| Self::given(&rustup.join(format!("toolchains/{version}-{HOST}"))).ok())
     }
 
     /// Fetches the stock toolchain and builds the compiler's crates with it.
@@ -130,10 +127,7 @@ impl Rust {
     }
 
     fn in_cache() -> Result<Self> {
-        Ok(Self {
-            stock: folder("rust")?,
-            dev: folder("rustc-dev")?,
-        })
+        Ok(Self { stock: folder("rust")?, dev: folder("rustc-dev")? })
     }
 
     fn assemble_sysroot(&self, source: &Path) -> Result<()> {
@@ -190,9 +184,7 @@ fn host_libraries(sysroot: &Path) -> PathBuf {
 }
 
 fn file_name(path: &Path) -> &str {
-    path.file_name()
-        .and_then(|name| name.to_str())
-        .unwrap_or("")
+    path.file_name().and_then(|name| name.to_str()).unwrap_or("")
 }
 
 fn unpack_source(source: &Path) -> Result<()> {
@@ -259,8 +251,7 @@ fn debian_mirror() -> String {
     let mut list = Command::new("apt-get");
     list.args(["indextargets", "--no-release-info"]);
     let configured = process::output(list.args(["--format", "$(REPO_URI)"])).unwrap_or_default();
-    let mirror = configured
-        .lines()
-        .find(|address| address.contains("debian.") && address.ends_with("/debian/"));
+    let mirror =
+        configured.lines().find(|address| address.contains("debian.") && address.ends_with("/debian/"));
     mirror.unwrap_or("http://deb.debian.org/debian/").into()
 }

@@ -27,10 +27,7 @@ pub const PACKAGES: [(&str, &str); 8] = [
         "[dependencies]\nalloc.path = '../alloc'\nrustc-std-workspace-core = '0'\n\
          rustc-std-workspace-alloc = '0'\nrustc-std-workspace-std = '0'",
     ),
-    (
-        "test",
-        "[dependencies]\nstd.path = '../std'\n[features]\npanic_immediate_abort = []",
-    ),
+    ("test", "[dependencies]\nstd.path = '../std'\n[features]\npanic_immediate_abort = []"),
     ("rustc-std-workspace-core", ""),
     ("rustc-std-workspace-alloc", ""),
     ("rustc-std-workspace-std", ""),
@@ -41,9 +38,7 @@ pub fn install(root: &Path, library: &Path, compiler_builtins: &Path) -> Result<
     for (name, rest) in PACKAGES {
         let package = root.join("library").join(name);
         match name {
-            "core" | "alloc" => {
-                files::symlink(&library.join(name).join("src"), &package.join("src"))
-            }
+            "core" | "alloc" => files::symlink(&library.join(name).join("src"), &package.join("src")),
             "compiler_builtins" => copy_tree(compiler_builtins, &package),
             _ => files::write(&package.join("src/lib.rs"), ""),
         }?;

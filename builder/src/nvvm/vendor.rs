@@ -40,9 +40,7 @@ pub fn prepare(
     files::write(&lock_file, &lock)?;
     files::write(&resolved, &lock)?;
 
-    let lock = lock
-        .parse()
-        .map_err(|error| Error::Invalid(format!("{}: {error}", lock_file.display())))?;
+    let lock = lock.parse().map_err(|error| Error::Invalid(format!("{}: {error}", lock_file.display())))?;
     link_packages(&packages, &lock, target_dir)
 }
 
@@ -60,11 +58,7 @@ impl Package {
         let text = |key: &str| package[key].as_str().unwrap_or_default();
         let mut numbers = text("rust_version").split('.').flat_map(str::parse);
         let declared = numbers.next().zip(numbers.next()).unwrap_or_default();
-        let of_edition = if text("edition") > "2021" {
-            (1, 85)
-        } else {
-            (1, 0)
-        };
+        let of_edition = if text("edition") > "2021" { (1, 85) } else { (1, 0) };
         Self {
             name: text("name").into(),
             version: text("version").into(),
@@ -141,11 +135,7 @@ fn gpu_packages(project: &Project, workspace: &Path) -> Result<String> {
 
 /// Cargo 1.63 reads every manifest under `vendor`, so another crate's dependencies must not stay
 /// there. It holds links, which leave the packages' paths and time stamps as they were.
-fn link_packages(
-    packages: &[Package],
-    lock: &toml::Table,
-    target_dir: &Path,
-) -> Result<Vec<String>> {
+fn link_packages(packages: &[Package], lock: &toml::Table, target_dir: &Path) -> Result<Vec<String>> {
     let mut remaps = Vec::new();
     let vendor = target_dir.join("vendor");
     files::remove(&vendor)?;

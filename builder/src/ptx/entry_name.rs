@@ -17,10 +17,7 @@ impl Settings {
             .into_iter()
             .find_map(|number| Some((entry.strip_suffix(&format!("_sm{number}"))?, number)));
         let (rest, architecture) = newer.unwrap_or((entry, BASE_ARCHITECTURE));
-        Self {
-            architecture,
-            launch_bounds: launch_bounds(rest),
-        }
+        Self { architecture, launch_bounds: launch_bounds(rest) }
     }
 }
 

@@ -82,20 +82,14 @@ pub fn write_all(kernels: &[Kernel], folder: &Path) -> Result<()> {
 fn supply_comparisons(items: &mut [Item]) {
     for item in items {
         if item.text.starts_with(".extern") && ["memcmp", "bcmp"].contains(&item.name.as_str()) {
-            item.text = include_str!("memcmp.ptx")
-                .trim_end()
-                .replace("memcmp", &item.name);
+            item.text = include_str!("memcmp.ptx").trim_end().replace("memcmp", &item.name);
             item.kind = Kind::Function;
         }
     }
 }
 
 /// The entry and all it reaches, in their first order, since PTX declares before use.
-fn reached<'a>(
-    items: &'a [Item],
-    by_name: &HashMap<&str, Vec<usize>>,
-    entry: usize,
-) -> Vec<&'a Item> {
+fn reached<'a>(items: &'a [Item], by_name: &HashMap<&str, Vec<usize>>, entry: usize) -> Vec<&'a Item> {
     let named = |name: &str| by_name.get(name).into_iter().flatten().copied();
     let mut found = BTreeSet::new();
     let mut pending: Vec<usize> = named(CONTEXT).chain([entry]).collect();
@@ -111,14 +105,9 @@ fn reached<'a>(
 fn require_definitions(entry: &Item, items: &[&Item]) -> Result<()> {
     let defined = |name: &str| {
         SYSTEM_CALLS.contains(&name)
-            || items
-                .iter()
-                .any(|item| item.kind != Kind::Prototype && item.name == name)
+            || items.iter().any(|item| item.kind != Kind::Prototype && item.name == name)
     };
-    match items
-        .iter()
-        .find(|item| item.kind == Kind::Prototype && !defined(&item.name))
-    {
+    match items.iter().find(|item| item.kind == Kind::Prototype && !defined(&item.name)) {
         None => Ok(()),
         Some(missing) => Err(Error::Invalid(format!(
             "kernel `{}` calls `{}`, which does not exist on the GPU",
@@ -128,13 +117,9 @@ fn require_definitions(entry: &Item, items: &[&Item]) -> Result<()> {
 }
 
 fn assemble(version: (u32, u32), name: &str, items: &[&Item]) -> Kernel {
-    let Settings {
-        architecture,
-        launch_bounds,
-    } = Settings::of(name);
+    let Settings { architecture, launch_bounds } = Settings::of(name);
     let (major, minor) = version.max(OLDEST_VERSION);
-    let mut ptx =
-        format!(".version {major}.{minor}\n.target sm_{architecture}\n.address_size 64\n");
+    let mut ptx = format!(".version {major}.{minor}\n.target sm_{architecture}\n.address_size 64\n");
     let body_start = match launch_bounds {
         None => "{".to_owned(),
         Some((threads, 0)) => format!(".maxntid {threads}\n{{"),
@@ -148,9 +133,5 @@ fn assemble(version: (u32, u32), name: &str, items: &[&Item]) -> Kernel {
         }
         ptx.push('\n');
     }
-    Kernel {
-        name: name.to_owned(),
-        architecture,
-        ptx,
-    }
+    Kernel { name: name.to_owned(), architecture, ptx }
 }

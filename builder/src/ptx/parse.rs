@@ -59,30 +59,20 @@ impl Item {
         let mut name = None;
         for piece in text.split_inclusive(['(', ')']) {
             if depth == 0 {
-                name = words(piece)
-                    .inspect(|word| head.push(*word))
-                    .find(|word| is_name(word));
+                name = words(piece).inspect(|word| head.push(*word)).find(|word| is_name(word));
             }
             if name.is_some() {
                 break;
             }
             depth += i32::from(piece.ends_with('(')) - i32::from(piece.ends_with(')'));
         }
-        let kind = match (
-            head.contains(&".entry"),
-            head.contains(&".func"),
-            text.ends_with('}'),
-        ) {
+        let kind = match (head.contains(&".entry"), head.contains(&".func"), text.ends_with('}')) {
             (true, _, true) => Kind::Entry,
             (_, true, true) => Kind::Function,
             (false, false, _) => Kind::Variable,
             _ => Kind::Prototype,
         };
-        Some(Self {
-            kind,
-            name: name?.to_owned(),
-            text: text.to_owned(),
-        })
+        Some(Self { kind, name: name?.to_owned(), text: text.to_owned() })
     }
 
     /// Every word that could name another item.
@@ -92,8 +82,7 @@ impl Item {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_alphanumeric() && !"_$%.".contains(c))
-        .filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_ascii_alphanumeric() && !"_$%.".contains(c)).filter(|word| !word.is_empty())
 }
 
 fn is_name(word: &str) -> bool {
@@ -132,10 +121,7 @@ fn without_comments(mut ptx: &str) -> String {
         };
     }
     code.push_str(ptx);
-    let lines = code
-        .lines()
-        .map(str::trim_end)
-        .filter(|line| !line.is_empty());
+    let lines = code.lines().map(str::trim_end).filter(|line| !line.is_empty());
     lines.flat_map(|line| [line, "\n"]).collect()
 }
 

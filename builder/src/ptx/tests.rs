@@ -50,21 +50,10 @@ fn names(kernel: &Kernel) -> Vec<String> {
 fn each_kernel_holds_what_it_reaches_in_the_first_order() {
     let kernels = split(MODULE).unwrap();
     assert_eq!(kernels.len(), 3);
-    assert_eq!(
-        names(&kernels[0]),
-        [CONTEXT, "anon_$_0", "anon_$_1", "first_0123abcd_lb256x4"]
-    );
+    assert_eq!(names(&kernels[0]), [CONTEXT, "anon_$_0", "anon_$_1", "first_0123abcd_lb256x4"]);
     assert_eq!(
         names(&kernels[1]),
-        [
-            CONTEXT,
-            "warpweft_shared",
-            "leaf",
-            "vprintf",
-            "anon_$_10",
-            "leaf",
-            "second_0123abcd_lb128x0_sm90"
-        ]
+        [CONTEXT, "warpweft_shared", "leaf", "vprintf", "anon_$_10", "leaf", "second_0123abcd_lb128x0_sm90"]
     );
     assert_eq!(names(&kernels[2]), [CONTEXT, "ret"]);
 }
@@ -72,16 +61,8 @@ fn each_kernel_holds_what_it_reaches_in_the_first_order() {
 #[test]
 fn the_name_sets_target_and_launch_bounds() {
     let kernels = split(MODULE).unwrap();
-    assert!(
-        kernels[0]
-            .ptx
-            .starts_with(".version 7.8\n.target sm_75\n.address_size 64\n")
-    );
-    assert!(
-        kernels[0]
-            .ptx
-            .contains("[16])\n.maxntid 256\n.minnctapersm 4\n{")
-    );
+    assert!(kernels[0].ptx.starts_with(".version 7.8\n.target sm_75\n.address_size 64\n"));
+    assert!(kernels[0].ptx.contains("[16])\n.maxntid 256\n.minnctapersm 4\n{"));
     assert!(kernels[1].ptx.starts_with(".version 7.8\n.target sm_90\n"));
     assert!(kernels[1].ptx.contains("()\n.maxntid 128\n{"));
     assert!(!kernels[2].ptx.contains(".maxntid"));
@@ -89,17 +70,8 @@ fn the_name_sets_target_and_launch_bounds() {
 
 #[test]
 fn names_that_only_resemble_settings_set_nothing() {
-    for name in [
-        "d2q9_lbm",
-        "x_lb2x2_0123abcd",
-        "x_sm80_0123abcd",
-        "x_sm1",
-        "x_lbx",
-    ] {
-        let plain = Settings {
-            architecture: 75,
-            launch_bounds: None,
-        };
+    for name in ["d2q9_lbm", "x_lb2x2_0123abcd", "x_sm80_0123abcd", "x_sm1", "x_lbx"] {
+        let plain = Settings { architecture: 75, launch_bounds: None };
         assert_eq!(Settings::of(name), plain, "{name}");
     }
 }
@@ -107,22 +79,13 @@ fn names_that_only_resemble_settings_set_nothing() {
 #[test]
 fn a_newer_isa_version_is_kept() {
     let kernels = split(&MODULE.replace(".version 6.3", ".version 9.0")).unwrap();
-    assert!(
-        kernels
-            .iter()
-            .all(|kernel| kernel.ptx.starts_with(".version 9.0\n"))
-    );
+    assert!(kernels.iter().all(|kernel| kernel.ptx.starts_with(".version 9.0\n")));
 }
 
 #[test]
 fn a_call_of_an_undefined_function_names_both() {
-    let error = split(&MODULE.replace("vprintf", "exp"))
-        .unwrap_err()
-        .to_string();
-    assert!(
-        error.starts_with("kernel `second_0123abcd_lb128x0_sm90` calls `exp`"),
-        "{error}"
-    );
+    let error = split(&MODULE.replace("vprintf", "exp")).unwrap_err().to_string();
+    assert!(error.starts_with("kernel `second_0123abcd_lb128x0_sm90` calls `exp`"), "{error}");
 }
 
 #[test]

@@ -61,12 +61,7 @@ impl Graph {
     }
 
     fn from_metadata(metadata: &Value, lock: String) -> Option<Self> {
-        let find = |list: &Value, id: &str| {
-            list.as_array()?
-                .iter()
-                .find(|item| item["id"] == id)
-                .cloned()
-        };
+        let find = |list: &Value, id: &str| list.as_array()?.iter().find(|item| item["id"] == id).cloned();
         let nodes = &metadata["resolve"]["nodes"];
         let probe = find(nodes, metadata["resolve"]["root"].as_str()?)?;
         let root = probe["deps"][0]["pkg"].as_str()?.to_owned();
@@ -77,29 +72,17 @@ impl Graph {
             if packages.contains_key(&id) {
                 continue;
             }
-            let mut package = Package {
-                metadata: find(&metadata["packages"], &id)?,
-                uses: Vec::new(),
-            };
+            let mut package = Package { metadata: find(&metadata["packages"], &id)?, uses: Vec::new() };
             for edge in list(&find(nodes, &id)?["deps"]) {
-                if list(&edge["dep_kinds"])
-                    .iter()
-                    .any(|kind| package.needs_kind(&kind["kind"]))
-                {
+                if list(&edge["dep_kinds"]).iter().any(|kind| package.needs_kind(&kind["kind"])) {
                     let used = edge["pkg"].as_str()?.to_owned();
-                    package
-                        .uses
-                        .push((edge["name"].as_str()?.to_owned(), used.clone()));
+                    package.uses.push((edge["name"].as_str()?.to_owned(), used.clone()));
                     pending.push(used);
                 }
             }
             packages.insert(id, package);
         }
-        Some(Self {
-            root,
-            packages,
-            lock,
-        })
+        Some(Self { root, packages, lock })
     }
 
     /// Whether a package needs a generated manifest: cargo cannot take it from crates.io as it is.
@@ -127,11 +110,7 @@ impl Package {
 
     /// A folder name that differs between two checkouts of one package.
     pub fn unique_name(&self) -> String {
-        format!(
-            "{}-{}",
-            self.name(),
-            cache::digest(text(&self.metadata["manifest_path"]))
-        )
+        format!("{}-{}", self.name(), cache::digest(text(&self.metadata["manifest_path"])))
     }
 
     /// Whether its sources can be edited, unlike those of a registry or git package.
@@ -140,8 +119,7 @@ impl Package {
     }
 
     pub fn is_kernel_crate(&self) -> bool {
-        let is_builder =
-            |dependency: &Value| dependency["name"] == BUILDER && dependency["kind"] == "build";
+        let is_builder = |dependency: &Value| dependency["name"] == BUILDER && dependency["kind"] == "build";
         list(&self.metadata["dependencies"]).iter().any(is_builder)
     }
 
@@ -152,11 +130,7 @@ impl Package {
 
     /// The first target of one of these `kinds`.
     pub fn target(&self, kinds: &[&str]) -> Option<&Value> {
-        let matches = |target: &&Value| {
-            list(&target["kind"])
-                .iter()
-                .any(|kind| kinds.contains(&text(kind)))
-        };
+        let matches = |target: &&Value| list(&target["kind"]).iter().any(|kind| kinds.contains(&text(kind)));
         list(&self.metadata["targets"]).iter().find(matches)
     }
 
@@ -177,10 +151,7 @@ fn patches(root: &Path) -> Result<Value> {
         .map_err(|error| Error::Invalid(format!("{}: {error}", path.display())))?;
     let mut patches = manifest["patch"].as_object().cloned().unwrap_or_default();
     let sources = patches.values_mut().filter_map(Value::as_object_mut);
-    for path in sources
-        .flat_map(|source| source.values_mut())
-        .filter_map(|patch| patch.get_mut("path"))
-    {
+    for path in sources.flat_map(|source| source.values_mut()).filter_map(|patch| patch.get_mut("path")) {
         *path = root.join(text(path)).to_string_lossy().into();
     }
     Ok(patches.into())

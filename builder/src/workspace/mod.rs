@@ -62,16 +62,9 @@ impl Workspace {
         compiler: Compiler,
         parent: &Path,
     ) -> Result<Self> {
-        let identity = cache::digest(format!(
-            "{:?}",
-            (&kernel_crate.folder, &kernel_crate.features)
-        ));
+        let identity = cache::digest(format!("{:?}", (&kernel_crate.folder, &kernel_crate.features)));
         let folder = parent.join(format!("{}-{identity}", kernel_crate.name));
-        let graph = Graph::resolve(
-            project,
-            kernel_crate,
-            &files::with_suffix(&folder, "-probe"),
-        )?;
+        let graph = Graph::resolve(project, kernel_crate, &files::with_suffix(&folder, "-probe"))?;
         let library = graph.packages[&graph.root].library()?;
         let mut workspace = Self {
             crate_root: text(&library["src_path"]).into(),
@@ -83,31 +76,16 @@ impl Workspace {
                 // Cargo gives the host build these paths relative to its workspace.
                 format!("--remap-path-prefix={}=", project.root.display()),
             ],
-            inputs: project
-                .lock_file
-                .iter()
-                .cloned()
-                .chain([project.root.join("Cargo.toml")])
-                .collect(),
+            inputs: project.lock_file.iter().cloned().chain([project.root.join("Cargo.toml")]).collect(),
             source_folders: Vec::new(),
             folder,
         };
 
-        for (id, package) in graph
-            .packages
-            .iter()
-            .filter(|(id, _)| graph.is_rewritten(id))
-        {
+        for (id, package) in graph.packages.iter().filter(|(id, _)| graph.is_rewritten(id)) {
             let (folder, mut manifest) = if *id == graph.root {
-                (
-                    workspace.folder.clone(),
-                    root_manifest(&graph, kernel_crate)?,
-                )
+                (workspace.folder.clone(), root_manifest(&graph, kernel_crate)?)
             } else {
-                let folder = workspace
-                    .folder
-                    .join(manifest::DEPENDENCIES)
-                    .join(package.unique_name());
+                let folder = workspace.folder.join(manifest::DEPENDENCIES).join(package.unique_name());
                 (folder, manifest::plain(&graph, package, "../../")?)
             };
             if compiler == Compiler::Nvvm {

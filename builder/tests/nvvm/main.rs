@@ -30,12 +30,7 @@ fn build(name: &str, dependencies: &str, code: &str) -> Result<PathBuf> {
     files::write(&folder.join("src/lib.rs"), format!("{PRELUDE}{code}"))?;
     let project = Project::new(&folder, scratch.parent().unwrap());
     let output = folder.join("ptx");
-    let kernel_crate = KernelCrate {
-        name: name.into(),
-        folder,
-        features: Vec::new(),
-        rust_version: None,
-    };
+    let kernel_crate = KernelCrate { name: name.into(), folder, features: Vec::new(), rust_version: None };
     let compiled = compile::compile(&project, &kernel_crate, Compiler::Nvvm)?;
     ptx::write_all(&compiled.kernels, &output)?;
     Ok(output)
@@ -71,10 +66,7 @@ fn refusal(name: &str, dependencies: &str, code: &str) -> String {
 fn integer_operations_fold_to_what_const_evaluation_gives() {
     let ptx = mended("folded");
     let wrong: Vec<_> = ptx.split(".pragma ").skip(1).collect();
-    let wrong: Vec<_> = wrong
-        .iter()
-        .flat_map(|rest| rest.split(';').next())
-        .collect();
+    let wrong: Vec<_> = wrong.iter().flat_map(|rest| rest.split(';').next()).collect();
     assert_eq!(wrong, [r#""differs: on purpose""#]);
 }
 
@@ -173,12 +165,10 @@ fn an_endless_loop_is_kept() {
 #[test]
 #[ignore = "needs the nvvm compiler"]
 fn atomics_that_the_gpu_lacks_are_compile_errors() {
-    for (atomic, operation, why) in [
-        ("AtomicU8", "fetch_add", "an atomic of 8 bits"),
-        ("AtomicU32", "fetch_nand", "no `fetch_nand`"),
-    ] {
-        let code =
-            format!("#[kernel] pub unsafe fn k(a: &{atomic}) {{ a.{operation}(1, SeqCst); }}");
+    for (atomic, operation, why) in
+        [("AtomicU8", "fetch_add", "an atomic of 8 bits"), ("AtomicU32", "fetch_nand", "no `fetch_nand`")]
+    {
+        let code = format!("#[kernel] pub unsafe fn k(a: &{atomic}) {{ a.{operation}(1, SeqCst); }}");
         assert_has(&refusal("lacking", "", &code), &[why]);
     }
 }
@@ -189,10 +179,8 @@ fn a_debug_build_is_refused() {
     let toolchain = nvvm::Toolchain::stamp_path().unwrap().with_extension("");
     let cuda = nvvm::Toolchain::require().unwrap().cuda();
     let backend = toolchain.join("lib/librustc_codegen_nvvm.so");
-    let libraries = [
-        toolchain.join("sysroot/lib"),
-        toolchain.with_file_name(format!("cuda-{cuda}/nvvm/lib64")),
-    ];
+    let libraries =
+        [toolchain.join("sysroot/lib"), toolchain.with_file_name(format!("cuda-{cuda}/nvvm/lib64"))];
     for flag in ["-Cdebuginfo=2", "-Cllvm-args=-opt=0"] {
         let mut rustc = Command::new(toolchain.join("bin/rustc-switch"));
         rustc.env("LD_LIBRARY_PATH", std::env::join_paths(&libraries).unwrap());
@@ -234,27 +222,19 @@ fn refusal_on_a_bare_machine(arguments: &[&str]) -> String {
     let empty = Path::new(env!("CARGO_TARGET_TMPDIR")).join("bare machine");
     let mut setup = setup();
     setup.envs(["WARPWEFT_CACHE", "RUSTUP_HOME", "PATH"].map(|name| (name, &empty)));
-    process::output(setup.args(arguments))
-        .unwrap_err()
-        .to_string()
+    process::output(setup.args(arguments)).unwrap_err().to_string()
 }
 
 #[test]
 fn every_missing_prerequisite_is_named_at_once() {
     let error = refusal_on_a_bare_machine(&["--cuda=13"]);
-    assert_has(
-        &error,
-        &["micromamba", "pip", "`c++`", "`apt-get`", "rustc-dev"],
-    );
+    assert_has(&error, &["micromamba", "pip", "`c++`", "`apt-get`", "rustc-dev"]);
 }
 
 #[test]
 fn bad_options_are_named() {
     assert_has(&refusal_on_a_bare_machine(&["--cuda", "11"]), &["12 or 13"]);
-    assert_has(
-        &refusal_on_a_bare_machine(&["--cuda"]),
-        &["`--cuda` is not"],
-    );
+    assert_has(&refusal_on_a_bare_machine(&["--cuda"]), &["`--cuda` is not"]);
     let current = process::output(Command::new("rustc").arg("--print=sysroot")).unwrap();
     let error = refusal_on_a_bare_machine(&["--cuda=13", "--rust", current.trim_end()]);
     assert_has(&error, &["needs 1.63"]);

@@ -37,13 +37,7 @@ pub fn echo(
     mixed_out: &mut Mixed,
     wide_out: &mut u128,
 ) {
-    *small_out = [
-        byte.into(),
-        odd[0].into(),
-        odd[1].into(),
-        odd[2].into(),
-        short.into(),
-    ];
+    *small_out = [byte.into(), odd[0].into(), odd[1].into(), odd[2].into(), short.into()];
     *aligned_out = aligned;
     *mixed_out = mixed;
     *wide_out = wide;

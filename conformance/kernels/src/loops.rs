@@ -1,6 +1,4 @@
-use warpweft_kernels::{
-    for_all, run_once, ColumnMajor, InPlace, Index, Number, Strided, Sum, View, ViewMut,
-};
+use warpweft_kernels::{for_all, run_once, ColumnMajor, InPlace, Index, Number, Strided, Sum, View, ViewMut};
 
 #[for_all(instances(<u8, 2>, <u8, 4>, <f32, 1>, <u32, 2>, <u32, 3>))]
 pub fn add_one<T: Number, const R: usize>(_: [usize; R], cell: &mut T) {
@@ -14,9 +12,7 @@ pub fn spell_index<const R: usize>(index: [isize; R], cell: &mut i64) {
 }
 
 pub fn spelled<const R: usize>(index: [isize; R]) -> i64 {
-    index
-        .iter()
-        .fold(1, |digits, &coordinate| digits * 100 + coordinate as i64)
+    index.iter().fold(1, |digits, &coordinate| digits * 100 + coordinate as i64)
 }
 
 #[for_all]

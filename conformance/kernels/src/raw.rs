@@ -31,10 +31,8 @@ pub unsafe fn warp_operations(out: *mut [u64; 7], x: *const u64) {
 pub unsafe fn block_operations(out: *mut [u64; 2], x: *const u64) {
     let thread = (raw::block_idx().x * raw::block_dim().x + raw::thread_idx().x) as usize;
     let value = *x.add(thread);
-    *out.add(thread) = [
-        raw::block_reduce(Sum, value, raw::shared()),
-        raw::block_scan(Sum, value, raw::shared()),
-    ];
+    *out.add(thread) =
+        [raw::block_reduce(Sum, value, raw::shared()), raw::block_scan(Sum, value, raw::shared())];
 }
 
 /// Reverses `len` elements through shared memory, in one block.
@@ -60,11 +58,7 @@ pub unsafe fn relay(totals: *mut u32, x: View<u32, 1>, positions: View<u32, 1>) 
         raw::spin();
     }
     raw::fence();
-    let before = if block > 0 {
-        totals.add(block - 1).read_volatile()
-    } else {
-        0
-    };
+    let before = if block > 0 { totals.add(block - 1).read_volatile() } else { 0 };
     totals.add(block).write_volatile(before + mine);
 }
 

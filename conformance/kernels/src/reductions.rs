@@ -40,11 +40,7 @@ pub fn peak(index: [isize; 2], x: View<f32, 2, Strided>) -> f32 {
 
 /// Members of different sizes, and an output beside them.
 #[for_all(reduce = (Sum, Max, ArgMin))]
-pub fn halve_and_survey(
-    index: [usize; 2],
-    half: &mut f64,
-    x: View<f64, 2, Strided>,
-) -> (f64, u8, f32) {
+pub fn halve_and_survey(index: [usize; 2], half: &mut f64, x: View<f64, 2, Strided>) -> (f64, u8, f32) {
     *half = 0.5 * x[index];
     (x[index], (index[0] % 200) as u8, x[index] as f32)
 }
@@ -61,10 +57,7 @@ pub struct Union;
 
 impl Operator<Bounds> for Union {
     fn identity() -> Bounds {
-        Bounds {
-            low: [f32::INFINITY; 3],
-            high: [f32::NEG_INFINITY; 3],
-        }
+        Bounds { low: [f32::INFINITY; 3], high: [f32::NEG_INFINITY; 3] }
     }
 
     fn combine(mut a: Bounds, b: Bounds) -> Bounds {
@@ -78,10 +71,7 @@ impl Operator<Bounds> for Union {
 
 #[for_all(reduce = Union)]
 pub fn bounding_box(i: usize, points: View<[f32; 3], 1>) -> Bounds {
-    Bounds {
-        low: points[i],
-        high: points[i],
-    }
+    Bounds { low: points[i], high: points[i] }
 }
 
 /// Neither associative nor commutative, so its result shows any difference in the tree.
@@ -94,15 +84,11 @@ impl Operator<u64> for Scramble {
     }
 
     fn combine(a: u64, b: u64) -> u64 {
-        (a.rotate_left(23) ^ b)
-            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            .wrapping_add(a)
+        (a.rotate_left(23) ^ b).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(a)
     }
 }
 
 #[for_all(reduce = Scramble, instances(1, 2, 4))]
 pub fn tree_shape<const R: usize>(index: [usize; R]) -> u64 {
-    index.iter().fold(7, |hash, &coordinate| {
-        Scramble::combine(hash, coordinate as u64)
-    })
+    index.iter().fold(7, |hash, &coordinate| Scramble::combine(hash, coordinate as u64))
 }

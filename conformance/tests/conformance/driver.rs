@@ -9,25 +9,18 @@ const CHILD: &str = "WARPWEFT_CONFORMANCE_CHILD";
 
 pub fn trials(skip_gpu: bool) -> Vec<Trial> {
     let stub_loaded = Device::open(GPU).is_err()
-        && std::fs::read_to_string("/proc/self/maps")
-            .is_ok_and(|maps| maps.contains("stubs/libcuda"));
+        && std::fs::read_to_string("/proc/self/maps").is_ok_and(|maps| maps.contains("stubs/libcuda"));
     vec![
-        Trial::test("host::driver::feature_off", feature_off)
-            .with_ignored_flag(cfg!(feature = "cuda")),
+        Trial::test("host::driver::feature_off", feature_off).with_ignored_flag(cfg!(feature = "cuda")),
         Trial::test("host::driver::stub", stub).with_ignored_flag(!stub_loaded),
         Trial::test("host::driver::fallback_is_announced", fallback_is_announced),
         Trial::test("host::driver::device_names", device_names),
         Trial::test("cuda::driver::no_gpu_visible", no_gpu_visible).with_ignored_flag(skip_gpu),
         Trial::test("cuda::driver::no_such_gpu", no_such_gpu).with_ignored_flag(skip_gpu),
-        Trial::test("cuda::driver::ptx_newer_than_driver", ptx_newer_than_driver)
+        Trial::test("cuda::driver::ptx_newer_than_driver", ptx_newer_than_driver).with_ignored_flag(skip_gpu),
+        Trial::test("cuda::driver::kernel_without_ptx", kernel_without_ptx).with_ignored_flag(skip_gpu),
+        Trial::test("cuda::driver::dropped_fault_is_printed", dropped_fault_is_printed)
             .with_ignored_flag(skip_gpu),
-        Trial::test("cuda::driver::kernel_without_ptx", kernel_without_ptx)
-            .with_ignored_flag(skip_gpu),
-        Trial::test(
-            "cuda::driver::dropped_fault_is_printed",
-            dropped_fault_is_printed,
-        )
-        .with_ignored_flag(skip_gpu),
     ]
 }
 
@@ -40,9 +33,7 @@ pub fn act_as_child_if_asked() {
     println!("{device}");
     if task == "drop a fault" {
         let x = warpweft::Array::from_slice(&device, 1, &[-1.0]).unwrap();
-        device
-            .run(warpweft_conformance_kernels::faults::asserts, 1, (&x,))
-            .unwrap();
+        device.run(warpweft_conformance_kernels::faults::asserts, 1, (&x,)).unwrap();
     }
     drop(device);
     std::process::exit(0);
@@ -51,14 +42,8 @@ pub fn act_as_child_if_asked() {
 /// Standard output and standard error.
 fn child(task: &str, hide_gpus: bool) -> Result<(String, String), Failed> {
     let mut command = Command::new(std::env::current_exe()?);
-    let output = command
-        .env(CHILD, task)
-        .envs(hide_gpus.then_some(("CUDA_VISIBLE_DEVICES", "")))
-        .output()?;
-    let texts = (
-        String::from_utf8(output.stdout)?,
-        String::from_utf8(output.stderr)?,
-    );
+    let output = command.env(CHILD, task).envs(hide_gpus.then_some(("CUDA_VISIBLE_DEVICES", ""))).output()?;
+    let texts = (String::from_utf8(output.stdout)?, String::from_utf8(output.stderr)?);
     assert!(output.status.success(), "{texts:?}");
     Ok(texts)
 }
@@ -86,11 +71,7 @@ fn device_names() -> Result<(), Failed> {
     }
     assert_eq!("cuda".parse::<DeviceKind>()?, GPU);
     for name in ["", "gpu", "cuda:", "cuda:-1", "cuda:99999999999"] {
-        assert_error!(
-            name.parse::<DeviceKind>(),
-            Error::UnknownDevice { .. },
-            name
-        );
+        assert_error!(name.parse::<DeviceKind>(), Error::UnknownDevice { .. }, name);
     }
     assert_error!(Device::cpu_with_threads(0), Error::Threads { .. });
     Ok(())
@@ -111,23 +92,13 @@ fn no_such_gpu() -> Result<(), Failed> {
 fn ptx_newer_than_driver() -> Result<(), Failed> {
     let device = Device::open(GPU)?;
     let future = ".version 99.0\n.target sm_75\n.address_size 64\n.visible .entry empty() { ret; }";
-    let broken =
-        ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry empty() { frobnicate; }";
+    let broken = ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry empty() { frobnicate; }";
     let fine = ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry empty() { ret; }";
     // SAFETY: the kernel takes nothing and does nothing.
     let launch = |ptx, entry| unsafe { device.launch_ptx(ptx, entry, Grid::new(1, 1), &[]) };
-    assert_error!(
-        launch(future, "empty"),
-        Error::Jit { .. },
-        "newer than the driver",
-        "99.0"
-    );
+    assert_error!(launch(future, "empty"), Error::Jit { .. }, "newer than the driver", "99.0");
     assert_error!(launch(broken, "empty"), Error::Jit { .. }, "frobnicate");
-    assert_error!(
-        launch(fine, "absent"),
-        Error::Invalid { .. },
-        "no such entry point"
-    );
+    assert_error!(launch(fine, "absent"), Error::Invalid { .. }, "no such entry point");
     launch(fine, "empty")?;
     Ok(device.sync()?)
 }
@@ -135,11 +106,7 @@ fn ptx_newer_than_driver() -> Result<(), Failed> {
 fn kernel_without_ptx() -> Result<(), Failed> {
     #[warpweft_kernels::for_all]
     fn outside_a_kernel_crate(_: usize) {}
-    assert_error!(
-        Device::open(GPU)?.run(outside_a_kernel_crate, 1, ()),
-        Error::NoPtx { .. },
-        "build.rs"
-    );
+    assert_error!(Device::open(GPU)?.run(outside_a_kernel_crate, 1, ()), Error::NoPtx { .. }, "build.rs");
     Ok(())
 }
 

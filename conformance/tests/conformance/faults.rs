@@ -19,31 +19,13 @@ fn bad_index_says_where(device: &Device) -> Result<()> {
         let x = Array::filled(device, [0..rows, -1..200], 1.0)?;
         let mut out = Array::zeros(device, [0..rows, 0..200])?;
         for (shift, column) in [(1, 200), (-2, -2)] {
-            let fault = fault_of(
-                device,
-                device.run(shifted, out.indices(), (&mut out, &x, shift)),
-            );
-            assert_eq!(
-                (&*fault.kernel, &*fault.file, fault.line),
-                ("shifted", FILE, SHIFTED_LINE)
-            );
-            let FaultCause::OutOfBounds {
-                index,
-                shape,
-                lower_bounds,
-                ..
-            } = &fault.cause
-            else {
+            let fault = fault_of(device, device.run(shifted, out.indices(), (&mut out, &x, shift)));
+            assert_eq!((&*fault.kernel, &*fault.file, fault.line), ("shifted", FILE, SHIFTED_LINE));
+            let FaultCause::OutOfBounds { index, shape, lower_bounds, .. } = &fault.cause else {
                 panic!("{fault}")
             };
-            assert!(
-                (0..rows).contains(&index[0]) && index[1] == column,
-                "{fault}"
-            );
-            assert_eq!(
-                (&shape[..], &lower_bounds[..]),
-                (&[rows as usize, 201][..], &[0, -1][..])
-            );
+            assert!((0..rows).contains(&index[0]) && index[1] == column, "{fault}");
+            assert_eq!((&shape[..], &lower_bounds[..]), (&[rows as usize, 201][..], &[0, -1][..]));
         }
         device.run(shifted, out.indices(), (&mut out, &x, -1))?;
         assert!(out.to_vec()?.iter().all(|&value| value == 1.0));
@@ -75,19 +57,11 @@ fn panics_say_where(device: &Device) -> Result<()> {
     let fault = fault_of(device, device.run(asserts, 3, (&x,)));
     assert_eq!(
         fault.to_string(),
-        format!(
-            "kernel `asserts` stopped at {FILE}:{ASSERTS_LINE}: panicked: a density is never negative"
-        )
+        format!("kernel `asserts` stopped at {FILE}:{ASSERTS_LINE}: panicked: a density is never negative")
     );
 
-    let fault = fault_of(
-        device,
-        device.run(divides, 1, (&mut Array::filled(device, 1, 7)?, 0)),
-    );
-    assert_eq!(
-        (&*fault.kernel, &*fault.file, fault.line),
-        ("divides", FILE, DIVIDES_LINE)
-    );
+    let fault = fault_of(device, device.run(divides, 1, (&mut Array::filled(device, 1, 7)?, 0)));
+    assert_eq!((&*fault.kernel, &*fault.file, fault.line), ("divides", FILE, DIVIDES_LINE));
 
     let mut primes = Array::zeros(device, 5)?;
     let fault = fault_of(device, device.run(local_table, 5, (&mut primes,)));
@@ -98,10 +72,7 @@ fn panics_say_where(device: &Device) -> Result<()> {
 }
 
 fn operator_panics(device: &Device) -> Result<()> {
-    assert_eq!(
-        fault_of(device, device.run(count_up, 10_000, ())).line,
-        SUM_BELOW_LINE
-    );
+    assert_eq!(fault_of(device, device.run(count_up, 10_000, ())).line, SUM_BELOW_LINE);
     assert_eq!(device.run(count_up, 9_999, ())?, 9_999);
     Ok(())
 }
@@ -118,14 +89,8 @@ fn slice_ends_are_checked(device: &Device) -> Result<()> {
 
 fn own_colour_is_refused(device: &Device) -> Result<()> {
     let mut u = Array::zeros(device, [4, 4])?;
-    let fault = fault_of(
-        device,
-        device.run(reads_diagonal, Red([1..2, 1..2]), (&mut u,)),
-    );
-    assert!(
-        matches!(&fault.cause, FaultCause::SameColour { index, .. } if index == &[2, 2]),
-        "{fault}"
-    );
+    let fault = fault_of(device, device.run(reads_diagonal, Red([1..2, 1..2]), (&mut u,)));
+    assert!(matches!(&fault.cause, FaultCause::SameColour { index, .. } if index == &[2, 2]), "{fault}");
     Ok(())
 }
 

@@ -13,12 +13,8 @@ cases![
 
 fn replay_equals_running(device: &Device) -> Result<()> {
     let n = 5000;
-    let start = || {
-        Ok::<_, Error>((
-            Array::from_fn(device, n, |i| 1.0 + i as f64)?,
-            Scalar::new(device, 0.0)?,
-        ))
-    };
+    let start =
+        || Ok::<_, Error>((Array::from_fn(device, n, |i| 1.0 + i as f64)?, Scalar::new(device, 0.0)?));
     let ((mut direct, mut direct_total), (mut x, mut total)) = (start()?, start()?);
     let mut normalise = device.record(|graph| {
         graph.run_into(sum::<f64, 1>, [n / 2], (&x,), &mut total)?;
@@ -30,10 +26,7 @@ fn replay_equals_running(device: &Device) -> Result<()> {
         normalise.replay()?;
         device.run_into(sum::<f64, 1>, [n / 2], (&direct,), &mut direct_total)?;
         device.run(scale_by_resident, n, (&mut direct, &direct_total))?;
-        assert_eq!(
-            (x.to_vec()?, total.get()?),
-            (direct.to_vec()?, direct_total.get()?)
-        );
+        assert_eq!((x.to_vec()?, total.get()?), (direct.to_vec()?, direct_total.get()?));
         x.set(step, 3.0)?;
         direct.set(step, 3.0)?;
     }
@@ -47,10 +40,7 @@ fn graph_keeps_its_memory(device: &Device) -> Result<()> {
     let bystander = Array::<f32, 1>::zeros(device, 1000)?;
     graph.replay()?;
     drop(graph);
-    assert_eq!(
-        (bystander.to_vec()?, device.bytes_in_use()),
-        (vec![0.0; 1000], 4000)
-    );
+    assert_eq!((bystander.to_vec()?, device.bytes_in_use()), (vec![0.0; 1000], 4000));
     Ok(())
 }
 
@@ -77,8 +67,7 @@ fn no_references_while_kept(device: &Device) -> Result<()> {
     );
 
     let mut owned = Array::zeros(device, 1)?;
-    let graph =
-        device.record(|graph| graph.run(add_one::<f32, 1>, [1], (&mut owned.view_mut(),)))?;
+    let graph = device.record(|graph| graph.run(add_one::<f32, 1>, [1], (&mut owned.view_mut(),)))?;
     assert_error!(owned.as_slice(), Error::Invalid { .. }, "graph");
     drop(graph);
     assert_eq!(owned.as_slice()?, [0.0]);

@@ -30,20 +30,14 @@ where
             lower..lower + 1 + random.below(longest) as isize
         });
         let range = bounds.clone().map(|axis| {
-            let trim = if axis.len() > 2 {
-                random.below(2) as isize
-            } else {
-                0
-            };
-            Step(
-                axis.start + trim..axis.end - trim,
-                if trial < 4 { 1 } else { 1 + random.below(3) },
-            )
+            let trim = if axis.len() > 2 { random.below(2) as isize } else { 0 };
+            Step(axis.start + trim..axis.end - trim, if trial < 4 { 1 } else { 1 + random.below(3) })
         });
         let expected = |index: [isize; R]| {
-            let visited = index.iter().zip(&range).all(|(i, Step(axis, step))| {
-                axis.contains(i) && (i - axis.start) % *step as isize == 0
-            });
+            let visited = index
+                .iter()
+                .zip(&range)
+                .all(|(i, Step(axis, step))| axis.contains(i) && (i - axis.start) % *step as isize == 0);
             if visited { spelled(index) } else { 0 }
         };
         let mut got = Array::zeros(device, bounds.clone())?;
@@ -91,10 +85,7 @@ fn several_outputs(device: &Device) -> Result<()> {
     let x = Array::from_slice(device, 3, &[-1.5, 2.0, -0.25])?;
     let (mut magnitude, mut negative) = (Array::zeros(device, 3)?, Array::zeros(device, 3)?);
     device.run(split_sign, 0..3, (&mut magnitude, &mut negative, &x))?;
-    assert_eq!(
-        (magnitude.to_vec()?, negative.to_vec()?),
-        (vec![1.5, 2.0, 0.25], vec![1, 0, 1])
-    );
+    assert_eq!((magnitude.to_vec()?, negative.to_vec()?), (vec![1.5, 2.0, 0.25], vec![1, 0, 1]));
     Ok(())
 }
 
@@ -106,21 +97,14 @@ fn stencil_in_both_orders(device: &Device) -> Result<()> {
     let (with_halo, inside) = (|| [-1..=n, -1..=m], || [0..n, 0..m]);
 
     let mut out = Array::zeros(device, inside())?;
-    device.run(
-        laplacian,
-        inside(),
-        (&mut out, &Array::from_fn(device, with_halo(), field)?),
-    )?;
+    device.run(laplacian, inside(), (&mut out, &Array::from_fn(device, with_halo(), field)?))?;
     assert!(out.to_vec()? == Array::from_fn(device, inside(), exact)?.to_vec()?);
 
     let mut out = Array::zeros(device, Fortran(inside()))?;
     device.run(
         fortran_laplacian,
         out.indices(),
-        (
-            &mut out,
-            &Array::from_fn(device, Fortran(with_halo()), field)?,
-        ),
+        (&mut out, &Array::from_fn(device, Fortran(with_halo()), field)?),
     )?;
     assert!(out.to_vec()? == Array::from_fn(device, Fortran(inside()), exact)?.to_vec()?);
     Ok(())
@@ -133,10 +117,7 @@ fn kinds_of_range(device: &Device) -> Result<()> {
     assert_eq!(device.run(sum_indices, Step(1..9, usize::MAX), ())?, 1);
     assert_eq!(device.run(sum_indices, Red(3..=8), ())?, 4 + 6 + 8);
     assert_eq!(device.run(sum_indices, Black(3..=8), ())?, 3 + 5 + 7);
-    assert_eq!(
-        device.run(sum_indices, std::ops::Range { start: 7, end: 3 }, ())?,
-        0
-    );
+    assert_eq!(device.run(sum_indices, std::ops::Range { start: 7, end: 3 }, ())?, 0);
 
     let mut grid = Array::zeros(device, [3, 4])?;
     device.run(add_one::<u32, 2>, (1..=2, Step(4, 3)), (&mut grid,))?;
@@ -158,13 +139,11 @@ fn red_black_sweeps(device: &Device) -> Result<()> {
     device.run(gauss_seidel, Red([1..n - 1, 1..m - 1]), (&mut u,))?;
     device.run(gauss_seidel, Black([1..n - 1, 1..m - 1]), (&mut u,))?;
     for colour in 0..2 {
-        for (i, j) in (1..n - 1)
-            .flat_map(|i| (1..m - 1).map(move |j| (i, j)))
-            .filter(|(i, j)| (i + j) % 2 == colour)
+        for (i, j) in
+            (1..n - 1).flat_map(|i| (1..m - 1).map(move |j| (i, j))).filter(|(i, j)| (i + j) % 2 == colour)
         {
             let at = i * m + j;
-            expected[at] =
-                0.25 * (expected[at - m] + expected[at + m] + expected[at - 1] + expected[at + 1]);
+            expected[at] = 0.25 * (expected[at - m] + expected[at + m] + expected[at - 1] + expected[at + 1]);
         }
     }
     assert!(u.to_vec()? == expected);
@@ -182,28 +161,17 @@ fn own_rows_and_blocks(device: &Device) -> Result<()> {
     device.run(running_sums, 2, (&mut sums, &x))?;
     assert_eq!(sums.to_vec()?, [1, 3, 6, 4, 9, 15]);
     assert_error!(
-        device.run(
-            running_sums,
-            2,
-            (&mut Array::zeros(device, Fortran([2, 3]))?, &x)
-        ),
+        device.run(running_sums, 2, (&mut Array::zeros(device, Fortran([2, 3]))?, &x)),
         Error::Invalid { .. },
         "Strided"
     );
 
-    let blocks = Array::from_fn(device, [300, 2, 3], |[cell, i, j]| {
-        (100 * cell + 10 * i + j) as u32
-    })?;
+    let blocks = Array::from_fn(device, [300, 2, 3], |[cell, i, j]| (100 * cell + 10 * i + j) as u32)?;
     let mut transposed = Array::zeros(device, [300, 3, 2])?;
     device.run(transpose_blocks, 300, (&mut transposed, &blocks))?;
     assert_eq!(
         transposed.to_vec()?,
-        Array::from_fn(
-            device,
-            [300, 3, 2],
-            |[cell, j, i]| (100 * cell + 10 * i + j) as u32
-        )?
-        .to_vec()?
+        Array::from_fn(device, [300, 3, 2], |[cell, j, i]| (100 * cell + 10 * i + j) as u32)?.to_vec()?
     );
     Ok(())
 }
@@ -218,10 +186,7 @@ fn elements_kept_in_memory(device: &Device) -> Result<()> {
 fn once(device: &Device) -> Result<()> {
     let (mut field, mut calls) = (Array::zeros(device, [2, 3])?, Scalar::new(device, 10)?);
     assert_eq!(device.run(mark_corners, (), (&mut field, &mut calls))?, 6);
-    assert_eq!(
-        (field.to_vec()?, calls.get()?),
-        (vec![1, 0, 0, 0, 0, 2], 11)
-    );
+    assert_eq!((field.to_vec()?, calls.get()?), (vec![1, 0, 0, 0, 0, 2], 11));
     Ok(())
 }
 
@@ -247,27 +212,10 @@ fn one_name_in_two_modules(device: &Device) -> Result<()> {
 fn bad_ranges(device: &Device) -> Result<()> {
     let mut grid = Array::zeros(device, [3, 4])?;
     let outside = device.run(add_one::<u32, 2>, [0..3, 1..5], (&mut grid,));
-    assert_error!(
-        outside,
-        Error::OutOfBounds { .. },
-        "argument 1 of kernel `add_one`",
-        "[2, 4]",
-        "[3, 4]"
-    );
-    assert_error!(
-        device.run(sum_indices, Step(0..4, 0), ()),
-        Error::Invalid { .. },
-        "step of 0"
-    );
-    assert_error!(
-        device.run(sum_indices, Red(Step(0..4, 2)), ()),
-        Error::Invalid { .. }
-    );
-    assert_error!(
-        device.run(sum_indices, 0..=usize::MAX, ()),
-        Error::Invalid { .. },
-        "too many"
-    );
+    assert_error!(outside, Error::OutOfBounds { .. }, "argument 1 of kernel `add_one`", "[2, 4]", "[3, 4]");
+    assert_error!(device.run(sum_indices, Step(0..4, 0), ()), Error::Invalid { .. }, "step of 0");
+    assert_error!(device.run(sum_indices, Red(Step(0..4, 2)), ()), Error::Invalid { .. });
+    assert_error!(device.run(sum_indices, 0..=usize::MAX, ()), Error::Invalid { .. }, "too many");
     assert_eq!(grid.to_vec()?, [0; 12]);
     Ok(())
 }

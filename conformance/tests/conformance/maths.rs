@@ -2,11 +2,7 @@ use warpweft::{Array, Device, Result};
 use warpweft_conformance::Random;
 use warpweft_conformance_kernels::maths::{NAMES, every_function};
 
-cases![
-    doubles_have_the_hosts_bits,
-    singles_have_the_hosts_bits,
-    values_are_right
-];
+cases![doubles_have_the_hosts_bits, singles_have_the_hosts_bits, values_are_right];
 
 macro_rules! same_bits {
     ($name:ident, $float:ident, $bits:ty) => {
@@ -35,11 +31,7 @@ macro_rules! same_bits {
             let (cpu, n) = (Device::cpu(), 1 << 15);
             let inputs = Array::from_fn(&cpu, n, |_| [number(), number(), number()])?;
             let mut out = Array::zeros(device, [n, NAMES.len()])?;
-            device.run(
-                every_function::<$float>,
-                n,
-                (&mut out, &inputs.to_device(device)?),
-            )?;
+            device.run(every_function::<$float>, n, (&mut out, &inputs.to_device(device)?))?;
 
             // Called directly, the function is built without the loops' vector instructions.
             let inputs = inputs.to_vec()?;
@@ -111,11 +103,7 @@ fn values_are_right(device: &Device) -> Result<()> {
     ];
     assert_eq!(expected.len(), NAMES.len());
     let mut out = Array::zeros(device, [1, NAMES.len()])?;
-    device.run(
-        every_function::<f64>,
-        1,
-        (&mut out, &Array::filled(device, 1, [x, y, z])?),
-    )?;
+    device.run(every_function::<f64>, 1, (&mut out, &Array::filled(device, 1, [x, y, z])?))?;
     for ((name, got), expected) in NAMES.iter().zip(out.to_vec()?).zip(expected) {
         assert!(
             (got - expected).abs() <= 2.0 * f64::EPSILON * expected.abs(),

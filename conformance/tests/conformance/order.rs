@@ -24,12 +24,7 @@ fn kernels_see_what_was_uploaded(device: &Device) -> Result<()> {
     drop((source, x));
     let _successor = Array::filled(device, n, f64::NAN)?;
     for (round, copied) in (1..).zip(outputs) {
-        assert!(
-            copied
-                .to_vec()?
-                .iter()
-                .all(|&value| value == f64::from(round))
-        );
+        assert!(copied.to_vec()?.iter().all(|&value| value == f64::from(round)));
     }
     Ok(())
 }

@@ -26,10 +26,7 @@ fn use_and_drop_on_other_threads(device: &Device) -> Result<()> {
             std::thread::spawn(move || {
                 let x = x?;
                 for _ in 0..20 {
-                    assert_eq!(
-                        x.device().run(sum::<f64, 1>, [3000], (&x,))?,
-                        3000.0 * f64::from(worker)
-                    );
+                    assert_eq!(x.device().run(sum::<f64, 1>, [3000], (&x,))?, 3000.0 * f64::from(worker));
                 }
                 Ok::<_, Error>(())
             })
@@ -47,10 +44,7 @@ fn use_and_drop_on_other_threads(device: &Device) -> Result<()> {
 
 fn two_devices_do_not_mix(device: &Device) -> Result<()> {
     for other in [Device::open(device.kind())?, Device::cpu()] {
-        let (mut here, mut there) = (
-            Array::filled(device, 4, 1.0)?,
-            Array::filled(&other, 4, 2.0)?,
-        );
+        let (mut here, mut there) = (Array::filled(device, 4, 1.0)?, Array::filled(&other, 4, 2.0)?);
         let mut scalar = Scalar::new(&other, 1.0)?;
         assert_error!(
             device.run(sum::<f64, 1>, [4], (&there,)),
@@ -67,10 +61,7 @@ fn two_devices_do_not_mix(device: &Device) -> Result<()> {
             Error::WrongDevice { .. },
             "argument 1"
         );
-        assert_error!(
-            device.run_into(sum::<f64, 1>, [4], (&here,), &mut scalar),
-            Error::WrongDevice { .. }
-        );
+        assert_error!(device.run_into(sum::<f64, 1>, [4], (&here,), &mut scalar), Error::WrongDevice { .. });
         assert_error!(here.copy_from(&there), Error::WrongDevice { .. });
         assert_eq!(there.to_device(device)?.to_vec()?, [2.0; 4]);
     }

@@ -17,15 +17,8 @@ fn block_and_thread_positions(device: &Device) -> Result<()> {
     let mut out = Array::zeros(device, shape)?;
     // SAFETY: each thread writes its own element.
     unsafe { device.launch(positions, Grid::new([3, 1, 2], [7, 5, 2]), (&mut out,)) }?;
-    let expected = Array::from_fn(device, shape, |[_, _, _, z, y, x]| {
-        (x + 7 * (y + 5 * z)) as u32
-    })?;
-    assert!(
-        out.to_vec()?.into_iter().eq(expected
-            .to_vec()?
-            .iter()
-            .map(|thread| [thread / 32, thread % 32]))
-    );
+    let expected = Array::from_fn(device, shape, |[_, _, _, z, y, x]| (x + 7 * (y + 5 * z)) as u32)?;
+    assert!(out.to_vec()?.into_iter().eq(expected.to_vec()?.iter().map(|thread| [thread / 32, thread % 32])));
     Ok(())
 }
 
@@ -42,9 +35,7 @@ fn shuffles_and_warp_collectives(device: &Device) -> Result<()> {
                 warp[lane.checked_sub(3).unwrap_or(lane)],
                 *warp.get(lane + 3).unwrap_or(&warp[lane]),
                 warp[lane ^ 9],
-                (0..32)
-                    .map(|voter| u64::from(warp[voter] % 3 == 0) << voter)
-                    .sum(),
+                (0..32).map(|voter| u64::from(warp[voter] % 3 == 0) << voter).sum(),
                 *warp.iter().max().unwrap(),
                 warp[..=lane].iter().sum(),
             ];
@@ -66,15 +57,9 @@ fn block_collectives(device: &Device) -> Result<()> {
                 (&mut out, &x),
             )
         }?;
-        for (block, got) in x
-            .to_vec()?
-            .chunks(threads)
-            .zip(out.to_vec()?.chunks(threads))
-        {
+        for (block, got) in x.to_vec()?.chunks(threads).zip(out.to_vec()?.chunks(threads)) {
             assert!(
-                (0..threads).all(
-                    |thread| got[thread] == [block.iter().sum(), block[..=thread].iter().sum()]
-                )
+                (0..threads).all(|thread| got[thread] == [block.iter().sum(), block[..=thread].iter().sum()])
             );
         }
     }
@@ -85,13 +70,7 @@ fn shared_memory_past_48_kib(device: &Device) -> Result<()> {
     let len = 8000;
     let mut data = Array::from_fn(device, len, |i| i as u64)?;
     // SAFETY: one block, with shared memory for all the data.
-    unsafe {
-        device.launch(
-            reverse,
-            Grid::new(1, 100).shared_bytes(8 * len),
-            (&mut data, len),
-        )
-    }?;
+    unsafe { device.launch(reverse, Grid::new(1, 100).shared_bytes(8 * len), (&mut data, len)) }?;
     assert!(data.to_vec()?.into_iter().eq((0..8000).rev()));
     Ok(())
 }
@@ -101,9 +80,8 @@ fn spin_waits_end_on_a_fault(device: &Device) -> Result<()> {
     let mut totals = Array::zeros(device, 20)?;
     positions.set(3, 1)?;
     // SAFETY: a total for each block of one thread, and few enough blocks for all to run at once.
-    let fault = fault_of(device, unsafe {
-        device.launch(relay, Grid::new(20, 1), (&mut totals, &x, &positions))
-    });
+    let fault =
+        fault_of(device, unsafe { device.launch(relay, Grid::new(20, 1), (&mut totals, &x, &positions)) });
     assert_eq!(fault.kernel, "relay");
     positions.fill(0)?;
     totals.fill(0)?;
@@ -117,21 +95,9 @@ fn impossible_grids(device: &Device) -> Result<()> {
     // SAFETY: no thread reaches the barrier.
     let launch = |grid| unsafe { device.launch(partial_barrier, grid, (0,)) };
     assert_error!(launch(Grid::new(1, 0)), Error::Invalid { .. }, "threads");
-    assert_error!(
-        launch(Grid::new(1, [32, 33])),
-        Error::Invalid { .. },
-        "1024"
-    );
-    assert_error!(
-        launch(Grid::new([1, 65536], 1)),
-        Error::Invalid { .. },
-        "65536"
-    );
-    assert_error!(
-        launch(Grid::new(1, 1).shared_bytes(1 << 20)),
-        Error::Invalid { .. },
-        "1048576"
-    );
+    assert_error!(launch(Grid::new(1, [32, 33])), Error::Invalid { .. }, "1024");
+    assert_error!(launch(Grid::new([1, 65536], 1)), Error::Invalid { .. }, "65536");
+    assert_error!(launch(Grid::new(1, 1).shared_bytes(1 << 20)), Error::Invalid { .. }, "1048576");
     launch(Grid::new(0, 32))
 }
 
@@ -145,24 +111,10 @@ fn divergence_is_reported(device: &Device) -> Result<()> {
     };
     let fault = fault_of(device, barrier);
     assert_eq!((&*fault.file, fault.line), (FILE, PARTIAL_BARRIER_LINE));
-    assert!(
-        matches!(
-            fault.cause,
-            FaultCause::Divergence {
-                arrived: 40,
-                expected: 64,
-                ..
-            }
-        ),
-        "{fault}"
-    );
+    assert!(matches!(fault.cause, FaultCause::Divergence { arrived: 40, expected: 64, .. }), "{fault}");
     assert!(matches!(
         fault_of(device, shuffle).cause,
-        FaultCause::Divergence {
-            arrived: 8,
-            expected: 32,
-            ..
-        }
+        FaultCause::Divergence { arrived: 8, expected: 32, .. }
     ));
     // SAFETY: every thread reaches the barrier.
     unsafe { device.launch(partial_barrier, Grid::new(3, 64), (64,)) }

@@ -13,11 +13,7 @@ impl<S: StorageMut, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     pub fn copy_from<M: Layout>(&mut self, source: &Dense<impl Storage, T, R, M>) -> Result<()> {
         self.device().require_same(source.device(), "copy_from")?;
         if self.shape() != source.shape() {
-            return Err(Error::shape_mismatch(
-                "copy_from",
-                &self.shape(),
-                &source.shape(),
-            ));
+            return Err(Error::shape_mismatch("copy_from", &self.shape(), &source.shape()));
         }
         self.copy_strided(source.first, source.strides())
     }
@@ -46,61 +42,32 @@ impl<S: StorageMut, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
             from_stride: strides[axis],
         });
         // SAFETY: `self` is borrowed exclusively, so the two are apart.
-        unsafe {
-            copy(
-                self.device(),
-                self.first.cast(),
-                from.cast(),
-                size_of::<T>(),
-                &axes,
-            )
-        }
+        unsafe { copy(self.device(), self.first.cast(), from.cast(), size_of::<T>(), &axes) }
     }
 }
 
 /// The widest of the words that kernels exist for which divides all of `sizes`.
 fn word_bytes(sizes: [usize; 3]) -> usize {
-    [8, 4]
-        .into_iter()
-        .find(|&word| sizes.iter().all(|size| size.is_multiple_of(word)))
-        .unwrap_or(1)
+    [8, 4].into_iter().find(|&word| sizes.iter().all(|size| size.is_multiple_of(word))).unwrap_or(1)
 }
 
 /// False if `element` is not one word repeated.
-unsafe fn fill_packed(
-    device: &Device,
-    first: *mut u8,
-    bytes: usize,
-    element: &[u8],
-) -> Result<bool> {
+unsafe fn fill_packed(device: &Device, first: *mut u8, bytes: usize, element: &[u8]) -> Result<bool> {
     let word = word_bytes([first.addr(), element.len(), 0]);
     if element.chunks(word).any(|chunk| chunk != &element[..word]) {
         return Ok(false);
     }
     macro_rules! fill_as {
         ($word:ty) => {{
-            let storage = BorrowedMut(
-                Borrowed {
-                    device,
-                    buffer: None,
-                },
-                PhantomData,
-            );
+            let storage = BorrowedMut(Borrowed { device, buffer: None }, PhantomData);
             // SAFETY: the caller's bytes, as aligned words.
             let mut words: ArrayViewMut<$word, 1> = unsafe {
-                Dense::from_parts(
-                    storage,
-                    first.cast(),
-                    Geometry::packed::<RowMajor>([bytes / word]),
-                )
+                Dense::from_parts(storage, first.cast(), Geometry::packed::<RowMajor>([bytes / word]))
             };
             device.run(
                 fill_words::<$word>,
                 bytes / word,
-                (
-                    &mut words,
-                    bytemuck::pod_read_unaligned::<$word>(&element[..word]),
-                ),
+                (&mut words, bytemuck::pod_read_unaligned::<$word>(&element[..word])),
             )
         }};
     }
@@ -125,10 +92,7 @@ unsafe fn copy(
     }
     let word = word_bytes([to.addr(), from.addr(), element_bytes]);
     let axes = simplified(element_bytes / word, axes);
-    let range = [
-        axes[1..].iter().map(|axis| axis.extent).product(),
-        axes[0].extent,
-    ];
+    let range = [axes[1..].iter().map(|axis| axis.extent).product(), axes[0].extent];
     // SAFETY: the caller's two arrays, and the range is the plan's own.
     unsafe {
         if range[0] == 1 && axes[0].to_stride == 1 && axes[0].from_stride == 1 {
@@ -145,17 +109,10 @@ unsafe fn copy(
 
 /// The axes in words, fastest written first, with neighbours merged where both sides allow.
 fn simplified(element_words: usize, axes: &[Axis]) -> [Axis; AXES] {
-    let unit = Axis {
-        extent: 1,
-        to_stride: 1,
-        from_stride: 1,
-    };
+    let unit = Axis { extent: 1, to_stride: 1, from_stride: 1 };
     let mut sorted = [unit; AXES];
     sorted[0].extent = element_words;
-    for (slot, axis) in sorted[1..]
-        .iter_mut()
-        .zip(axes.iter().filter(|axis| axis.extent > 1))
-    {
+    for (slot, axis) in sorted[1..].iter_mut().zip(axes.iter().filter(|axis| axis.extent > 1)) {
         *slot = Axis {
             to_stride: axis.to_stride * element_words,
             from_stride: axis.from_stride * element_words,

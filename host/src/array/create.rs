@@ -15,11 +15,7 @@ const PIECE_BYTES: usize = 8 << 20;
 
 impl<T: Pod, const R: usize, L: Layout> Array<T, R, L> {
     /// `geometry` is packed in the order of `L`, and its size does not overflow.
-    pub(crate) fn allocate(
-        device: &Device,
-        geometry: Geometry<R>,
-        contents: Contents,
-    ) -> Result<Self> {
+    pub(crate) fn allocate(device: &Device, geometry: Geometry<R>, contents: Contents) -> Result<Self> {
         let buffer = Buffer::new(device, geometry.elements() * size_of::<T>(), contents)?;
         let first = buffer.address().cast();
         // SAFETY: the buffer holds exactly these elements.
@@ -39,11 +35,7 @@ impl<T: Pod, const R: usize, L: Layout> Array<T, R, L> {
     }
 
     /// A copy of `elements`, which are in the order of the shape's layout.
-    pub fn from_slice(
-        device: &Device,
-        shape: impl IntoShape<R, Layout = L>,
-        elements: &[T],
-    ) -> Result<Self> {
+    pub fn from_slice(device: &Device, shape: impl IntoShape<R, Layout = L>, elements: &[T]) -> Result<Self> {
         let geometry = over_slice("from_slice", shape, elements)?;
         let mut array = Self::allocate(device, geometry, Contents::Any)?;
         array.copy_from_slice(elements)?;
@@ -62,11 +54,7 @@ impl<T: Pod, const R: usize, L: Layout> Array<T, R, L> {
         let mut next = || {
             let value = element(S::Index::from_axes(index));
             for step in 0..R {
-                let axis = if L::FIRST_AXIS_CONTIGUOUS == Some(true) {
-                    step
-                } else {
-                    R - 1 - step
-                };
+                let axis = if L::FIRST_AXIS_CONTIGUOUS == Some(true) { step } else { R - 1 - step };
                 index[axis] = index[axis].wrapping_add(1);
                 if index[axis].wrapping_sub(lower[axis]) < shape[axis] {
                     break;
@@ -82,10 +70,9 @@ impl<T: Pod, const R: usize, L: Layout> Array<T, R, L> {
             piece.extend((start..array.len().min(start + piece_len)).map(|_| next()));
             // SAFETY: the piece lies inside the new array.
             unsafe {
-                device.backend().upload(
-                    array.first.wrapping_add(start).cast(),
-                    super::transfer::bytes(&piece),
-                )
+                device
+                    .backend()
+                    .upload(array.first.wrapping_add(start).cast(), super::transfer::bytes(&piece))
             }?;
         }
         Ok(array)
@@ -99,11 +86,7 @@ fn over_slice<T, const R: usize>(
 ) -> Result<Geometry<R>> {
     let geometry = shape::geometry::<T, R, _>(shape)?;
     if geometry.elements() != elements.len() {
-        return Err(Error::shape_mismatch(
-            operation,
-            &geometry.shape,
-            &[elements.len()],
-        ));
+        return Err(Error::shape_mismatch(operation, &geometry.shape, &[elements.len()]));
     }
     Ok(geometry)
 }
@@ -119,14 +102,7 @@ impl<'a, T: Pod, const R: usize, L: Layout> ArrayView<'a, T, R, L> {
         let geometry = over_slice("of_slice", shape, elements)?;
         // SAFETY: the geometry covers the slice, and CPU launches end before they return.
         Ok(unsafe {
-            Self::from_parts(
-                Borrowed {
-                    device,
-                    buffer: None,
-                },
-                elements.as_ptr().cast_mut(),
-                geometry,
-            )
+            Self::from_parts(Borrowed { device, buffer: None }, elements.as_ptr().cast_mut(), geometry)
         })
     }
 }
@@ -140,13 +116,7 @@ impl<'a, T: Pod, const R: usize, L: Layout> ArrayViewMut<'a, T, R, L> {
     ) -> Result<Self> {
         device.require_host_memory("of_slice")?;
         let geometry = over_slice("of_slice", shape, elements)?;
-        let storage = BorrowedMut(
-            Borrowed {
-                device,
-                buffer: None,
-            },
-            PhantomData,
-        );
+        let storage = BorrowedMut(Borrowed { device, buffer: None }, PhantomData);
         // SAFETY: the geometry covers the slice, and CPU launches end before they return.
         Ok(unsafe { Self::from_parts(storage, elements.as_mut_ptr(), geometry) })
     }
@@ -155,10 +125,7 @@ impl<'a, T: Pod, const R: usize, L: Layout> ArrayViewMut<'a, T, R, L> {
 impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     /// An array without gaps that has this one's indices, its elements not yet written.
     pub(crate) fn alike(&self, device: &Device) -> Result<Array<T, R, L>> {
-        let geometry = Geometry {
-            lower: self.geometry.lower,
-            ..Geometry::packed::<L>(self.shape())
-        };
+        let geometry = Geometry { lower: self.geometry.lower, ..Geometry::packed::<L>(self.shape()) };
         Array::allocate(device, geometry, Contents::Any)
     }
 

@@ -54,12 +54,7 @@ impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     /// # Safety
     /// `geometry` has layout `L`, and its elements from `first` are distinct and are the storage's.
     pub(crate) unsafe fn from_parts(storage: S, first: *mut T, geometry: Geometry<R>) -> Self {
-        Self {
-            storage,
-            geometry,
-            first,
-            layout: PhantomData,
-        }
+        Self { storage, geometry, first, layout: PhantomData }
     }
 
     /// The device that holds the elements.
@@ -106,10 +101,7 @@ impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
 
     /// Borrows the elements.
     pub fn view(&self) -> ArrayView<'_, T, R, L> {
-        let storage = Borrowed {
-            device: self.storage.device(),
-            buffer: self.storage.buffer(),
-        };
+        let storage = Borrowed { device: self.storage.device(), buffer: self.storage.buffer() };
         // SAFETY: the same elements.
         unsafe { Dense::from_parts(storage, self.first, self.geometry) }
     }
@@ -129,13 +121,7 @@ impl<S: StorageMut, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     /// Borrows the elements exclusively.
     pub fn view_mut(&mut self) -> ArrayViewMut<'_, T, R, L> {
         // SAFETY: the same elements, and `self` is borrowed exclusively.
-        unsafe {
-            Dense::from_parts(
-                BorrowedMut(self.view().storage, PhantomData),
-                self.first,
-                self.geometry,
-            )
-        }
+        unsafe { Dense::from_parts(BorrowedMut(self.view().storage, PhantomData), self.first, self.geometry) }
     }
 }
 

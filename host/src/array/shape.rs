@@ -67,48 +67,27 @@ shapes! {
 pub(crate) fn geometry<T, const R: usize, S: IntoShape<R>>(shape: S) -> Result<Geometry<R>> {
     const {
         assert!(R >= 1 && R <= MAX_RANK, "an array's rank is from 1 to 7");
-        assert!(
-            align_of::<T>() <= ALIGNMENT,
-            "an element's alignment is at most 256"
-        );
+        assert!(align_of::<T>() <= ALIGNMENT, "an element's alignment is at most 256");
     }
     let axes = shape.axes();
     let shape = axes.map(|span| span.extent);
     // An empty axis does not excuse the others: strides and indices must not overflow either.
-    let bytes = shape
-        .iter()
-        .try_fold(size_of::<T>().max(1), |bytes, &extent| {
-            bytes.checked_mul(extent.max(1))
-        });
+    let bytes =
+        shape.iter().try_fold(size_of::<T>().max(1), |bytes, &extent| bytes.checked_mul(extent.max(1)));
     if bytes.is_none_or(|bytes| bytes > isize::MAX as usize) {
-        return Err(Error::ShapeOverflow {
-            shape: shape.to_vec(),
-            element_bytes: size_of::<T>(),
-        });
+        return Err(Error::ShapeOverflow { shape: shape.to_vec(), element_bytes: size_of::<T>() });
     }
-    rebased(
-        Geometry::packed::<S::Layout>(shape),
-        axes.map(|span| span.start),
-    )
+    rebased(Geometry::packed::<S::Layout>(shape), axes.map(|span| span.start))
 }
 
-pub(super) fn rebased<const R: usize>(
-    geometry: Geometry<R>,
-    lower: [i128; R],
-) -> Result<Geometry<R>> {
+pub(super) fn rebased<const R: usize>(geometry: Geometry<R>, lower: [i128; R]) -> Result<Geometry<R>> {
     if (0..R).any(|axis| lower[axis] + geometry.shape[axis] as i128 > isize::MAX as i128) {
         return Err(Error::invalid(
             "lower bounds",
-            format!(
-                "shape {:?} from {lower:?} has indices past isize::MAX",
-                geometry.shape
-            ),
+            format!("shape {:?} from {lower:?} has indices past isize::MAX", geometry.shape),
         ));
     }
-    Ok(Geometry {
-        lower: lower.map(|bound| bound as usize),
-        ..geometry
-    })
+    Ok(Geometry { lower: lower.map(|bound| bound as usize), ..geometry })
 }
 
 /// Whether the axis that `L` needs contiguous is so.
@@ -123,6 +102,5 @@ pub(crate) fn has_layout<L: Layout, const R: usize>(geometry: &Geometry<R>) -> b
 pub(crate) fn is_packed<L: Layout, const R: usize>(geometry: &Geometry<R>) -> bool {
     let packed = Geometry::packed::<L>(geometry.shape);
     geometry.elements() == 0
-        || (0..R)
-            .all(|axis| geometry.shape[axis] == 1 || geometry.strides[axis] == packed.strides[axis])
+        || (0..R).all(|axis| geometry.shape[axis] == 1 || geometry.strides[axis] == packed.strides[axis])
 }

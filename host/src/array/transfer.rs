@@ -17,10 +17,8 @@ pub(super) fn bytes<T: Pod>(elements: &[T]) -> &[u8] {
 impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     /// Waits for queued work and returns the elements, in the order of the layout.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let too_large = |()| Error::OutOfMemory {
-            bytes: self.len() * size_of::<T>(),
-            device: "the host".into(),
-        };
+        let too_large =
+            |()| Error::OutOfMemory { bytes: self.len() * size_of::<T>(), device: "the host".into() };
         let mut elements = bytemuck::try_zeroed_vec(self.len()).map_err(too_large)?;
         self.copy_to_slice(&mut elements)?;
         Ok(elements)
@@ -34,10 +32,9 @@ impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
         }
         // SAFETY: the array is that many bytes in a row.
         unsafe {
-            self.device().backend().download(
-                bytemuck::try_cast_slice_mut(elements).unwrap_or_default(),
-                self.first.cast(),
-            )
+            self.device()
+                .backend()
+                .download(bytemuck::try_cast_slice_mut(elements).unwrap_or_default(), self.first.cast())
         }
     }
 
@@ -46,10 +43,9 @@ impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
         let mut value = T::zeroed();
         // SAFETY: the element is in the array.
         unsafe {
-            self.device().backend().download(
-                bytemuck::bytes_of_mut(&mut value),
-                self.element("get", index)?.cast(),
-            )
+            self.device()
+                .backend()
+                .download(bytemuck::bytes_of_mut(&mut value), self.element("get", index)?.cast())
         }?;
         Ok(value)
     }
@@ -94,21 +90,13 @@ impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     }
 
     fn require_len(&self, operation: &'static str, len: usize) -> Result<()> {
-        if len == self.len() {
-            Ok(())
-        } else {
-            Err(Error::shape_mismatch(operation, &self.shape(), &[len]))
-        }
+        if len == self.len() { Ok(()) } else { Err(Error::shape_mismatch(operation, &self.shape(), &[len])) }
     }
 
     fn element(&self, operation: &str, index: impl Index<Axes = [usize; R]>) -> Result<*mut T> {
-        let spans = index
-            .to_axes()
-            .map(|axis| axis.cast_signed().exact())
-            .map(|at| Span::between(at, at + 1));
-        Ok(self
-            .first
-            .wrapping_add(Spans::new(spans).locate(&self.geometry, operation)?))
+        let spans =
+            index.to_axes().map(|axis| axis.cast_signed().exact()).map(|at| Span::between(at, at + 1));
+        Ok(self.first.wrapping_add(Spans::new(spans).locate(&self.geometry, operation)?))
     }
 }
 
@@ -122,21 +110,14 @@ impl<S: StorageMut, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
             return self.copy_from(&packed);
         }
         // SAFETY: the array is that many bytes in a row, borrowed exclusively.
-        unsafe {
-            self.device()
-                .backend()
-                .upload(self.first.cast(), bytes(elements))
-        }
+        unsafe { self.device().backend().upload(self.first.cast(), bytes(elements)) }
     }
 
     /// Replaces one element, after the work queued so far.
     pub fn set(&mut self, index: impl Index<Axes = [usize; R]>, value: T) -> Result<()> {
         // SAFETY: the element is in the array, borrowed exclusively.
         unsafe {
-            self.device().backend().upload(
-                self.element("set", index)?.cast(),
-                bytemuck::bytes_of(&value),
-            )
+            self.device().backend().upload(self.element("set", index)?.cast(), bytemuck::bytes_of(&value))
         }
     }
 

@@ -15,11 +15,7 @@ impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
         geometry: Geometry<N>,
     ) -> Dense<S, T, N, M> {
         // An empty view may lie outside the array, so it keeps the array's own address.
-        let first = if geometry.elements() == 0 {
-            self.first
-        } else {
-            self.first.wrapping_add(offset)
-        };
+        let first = if geometry.elements() == 0 { self.first } else { self.first.wrapping_add(offset) };
         // SAFETY: as each caller in this file arranges.
         unsafe { Dense::from_parts(self.storage, first, geometry) }
     }
@@ -44,11 +40,7 @@ impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     ) -> Result<Dense<S, T, N, M>> {
         let geometry = shape::geometry::<T, N, _>(shape)?;
         if geometry.elements() != self.len() {
-            return Err(Error::shape_mismatch(
-                "reshape",
-                &self.shape(),
-                &geometry.shape,
-            ));
+            return Err(Error::shape_mismatch("reshape", &self.shape(), &geometry.shape));
         }
         self.require_packed("reshape")?;
         Ok(self.reinterpret(0, geometry))
@@ -72,12 +64,9 @@ impl<S: Borrow, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     /// The elements in `range`, renumbered from 0. A step along the contiguous axis needs
     /// [`slice_strided`](Self::slice_strided).
     pub fn slice<C: Coordinate>(self, range: impl IntoRange<[C; R]>) -> Result<Self> {
-        self.slice_strided(range)?.into_layout().map_err(|_| {
-            Error::invalid(
-                "slice",
-                "a step along the contiguous axis needs `slice_strided`",
-            )
-        })
+        self.slice_strided(range)?
+            .into_layout()
+            .map_err(|_| Error::invalid("slice", "a step along the contiguous axis needs `slice_strided`"))
     }
 
     /// The elements in `range`, which may have steps, renumbered from 0.
@@ -87,21 +76,13 @@ impl<S: Borrow, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     ) -> Result<Dense<S, T, R, Strided>> {
         let spans = range.spans();
         if spans.colour.is_some() {
-            return Err(Error::invalid(
-                "slice",
-                "one colour of an array is not an array",
-            ));
+            return Err(Error::invalid("slice", "one colour of an array is not an array"));
         }
         spans.require_valid_steps("slice")?;
         let axes = spans.axes();
         // An empty axis must not hide another that is out of bounds.
-        let checked: [Span; R] = std::array::from_fn(|axis| {
-            if axes[axis].extent == 0 {
-                Span::between(0, 1)
-            } else {
-                axes[axis]
-            }
-        });
+        let checked: [Span; R] =
+            std::array::from_fn(|axis| if axes[axis].extent == 0 { Span::between(0, 1) } else { axes[axis] });
         let mut bounds = self.geometry;
         for axis in (0..R).filter(|&axis| axes[axis].extent == 0) {
             (bounds.lower[axis], bounds.shape[axis]) = (0, bounds.shape[axis].max(1));
@@ -111,40 +92,20 @@ impl<S: Borrow, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
         let strides = std::array::from_fn(|axis| {
             self.geometry.strides[axis] * if shape[axis] > 1 { axes[axis].step } else { 1 }
         });
-        Ok(self.reinterpret(
-            offset,
-            Geometry {
-                lower: [0; R],
-                shape,
-                strides,
-            },
-        ))
+        Ok(self.reinterpret(offset, Geometry { lower: [0; R], shape, strides }))
     }
 
     /// The array of one rank less at `index` along `axis`. The other axes keep their indices.
-    pub fn index_axis<const N: usize>(
-        self,
-        axis: usize,
-        index: isize,
-    ) -> Result<Dense<S, T, N, Strided>>
+    pub fn index_axis<const N: usize>(self, axis: usize, index: isize) -> Result<Dense<S, T, N, Strided>>
     where
         [usize; R]: Join<[usize; 1], [usize; N]>,
     {
         let offset = self.position("index_axis", axis, index, 0)? * self.geometry.strides[axis];
-        let without =
-            |all: [usize; R]| std::array::from_fn(|kept| all[kept + usize::from(kept >= axis)]);
-        let Geometry {
-            lower,
-            shape,
-            strides,
-        } = self.geometry;
+        let without = |all: [usize; R]| std::array::from_fn(|kept| all[kept + usize::from(kept >= axis)]);
+        let Geometry { lower, shape, strides } = self.geometry;
         Ok(self.reinterpret(
             offset,
-            Geometry {
-                lower: without(lower),
-                shape: without(shape),
-                strides: without(strides),
-            },
+            Geometry { lower: without(lower), shape: without(shape), strides: without(strides) },
         ))
     }
 
@@ -156,29 +117,14 @@ impl<S: Borrow, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
         first.shape[axis] = before;
         second.shape[axis] -= before;
         second.lower[axis] = index.cast_unsigned();
-        let other = Self {
-            storage: self.storage.split(Token(())),
-            ..self
-        };
-        Ok((
-            self.reinterpret(0, first),
-            other.reinterpret(before * second.strides[axis], second),
-        ))
+        let other = Self { storage: self.storage.split(Token(())), ..self };
+        Ok((self.reinterpret(0, first), other.reinterpret(before * second.strides[axis], second)))
     }
 
     /// How far `index` is along `axis`; it may be up to `past_end` past the last.
-    fn position(
-        &self,
-        operation: &str,
-        axis: usize,
-        index: isize,
-        past_end: usize,
-    ) -> Result<usize> {
+    fn position(&self, operation: &str, axis: usize, index: isize, past_end: usize) -> Result<usize> {
         if axis >= R {
-            return Err(Error::invalid(
-                operation,
-                format!("an array of rank {R} has no axis {axis}"),
-            ));
+            return Err(Error::invalid(operation, format!("an array of rank {R} has no axis {axis}")));
         }
         let along = Geometry {
             lower: [self.geometry.lower[axis]],

@@ -18,10 +18,7 @@ pub(crate) const ALIGNMENT: usize = 256;
 #[repr(C, align(256))]
 pub(crate) struct ResultArea(pub [u8; 2 * MAX_STATE_BYTES]);
 
-#[allow(
-    clippy::large_enum_variant,
-    reason = "there is one for each device, behind an `Arc`"
-)]
+#[allow(clippy::large_enum_variant, reason = "there is one for each device, behind an `Arc`")]
 pub(crate) enum Backend {
     Cpu(Cpu),
     Cuda(Cuda),

@@ -7,8 +7,7 @@ use crate::{Dense, Device, Error, Result, Scalar};
 use std::fmt;
 use std::sync::Arc;
 use warpweft_kernels::__private::{
-    Axes, End, Geometry, Join, OwnElement, OwnPart, Placement, Pointer, Resident, Satisfies, Then,
-    copy::Plan,
+    Axes, End, Geometry, Join, OwnElement, OwnPart, Placement, Pointer, Resident, Satisfies, Then, copy::Plan,
 };
 use warpweft_kernels::raw::RawViewMut;
 use warpweft_kernels::{InPlace, Index, Layout, Pod, View, ViewMut};
@@ -47,8 +46,7 @@ impl Binding<'_> {
     pub(crate) fn admit(&mut self, storage: &impl Storage) -> Result<()> {
         self.device.require_same(storage.device(), self.place)?;
         if let Some(kept) = &mut self.kept {
-            let borrowed =
-                || Error::invalid(self.place, "a graph cannot keep memory that is only lent");
+            let borrowed = || Error::invalid(self.place, "a graph cannot keep memory that is only lent");
             kept.push(storage.buffer().ok_or_else(borrowed)?.clone());
         }
         Ok(())
@@ -73,18 +71,13 @@ impl Binding<'_> {
         array: &mut Dense<S, T, R, L>,
     ) -> Result<Placement<T, A>> {
         self.admit(&array.storage)?;
-        let first = array
-            .first
-            .wrapping_add(self.range.locate(&array.geometry, self.place)?);
+        let first = array.first.wrapping_add(self.range.locate(&array.geometry, self.place)?);
         let strides = A::build(|axis| array.geometry.strides[axis]);
         let by_strides = || A::RANK > 1 && strides.get(0) < strides.get(A::RANK - 1);
-        let reversed = *self.reversed.get_or_insert_with(|| {
-            A::RANK > 1 && L::FIRST_AXIS_CONTIGUOUS.unwrap_or_else(by_strides)
-        });
-        Ok(Placement {
-            first,
-            strides: strides.reversed_if(reversed),
-        })
+        let reversed = *self
+            .reversed
+            .get_or_insert_with(|| A::RANK > 1 && L::FIRST_AXIS_CONTIGUOUS.unwrap_or_else(by_strides));
+        Ok(Placement { first, strides: strides.reversed_if(reversed) })
     }
 
     /// [`Self::place`] for shares that are arrays of rank `N` and layout `M`.
@@ -111,10 +104,7 @@ impl Binding<'_> {
                 ),
             ));
         }
-        Ok(OwnPart {
-            placement: self.place(array)?,
-            geometry,
-        })
+        Ok(OwnPart { placement: self.place(array)?, geometry })
     }
 }
 
@@ -236,24 +226,15 @@ where
 }
 
 // SAFETY: an exclusive borrow; the range lies inside it, and has one colour.
-unsafe impl<
-    S: StorageMut,
-    T: Pod,
-    const R: usize,
-    L: Satisfies<M>,
-    M: Layout,
-    I: Index<Axes = [usize; R]>,
-> Argument<InPlace<'static, T, R, M>, I> for &mut Dense<S, T, R, L>
+unsafe impl<S: StorageMut, T: Pod, const R: usize, L: Satisfies<M>, M: Layout, I: Index<Axes = [usize; R]>>
+    Argument<InPlace<'static, T, R, M>, I> for &mut Dense<S, T, R, L>
 {
     type Raw = View<'static, T, R, M>;
 
     #[inline]
     fn bind(self, binding: &mut Binding) -> Result<Self::Raw> {
         if binding.range.colour.is_none() {
-            return Err(Error::invalid(
-                binding.place,
-                "an update in place needs a `Red` or a `Black` range",
-            ));
+            return Err(Error::invalid(binding.place, "an update in place needs a `Red` or a `Black` range"));
         }
         binding.place::<[usize; R], _, _, R, _>(self)?;
         binding.view(self)

@@ -54,11 +54,7 @@ impl Device {
     /// # Ok::<(), warpweft::Error>(())
     /// ```
     pub fn record(&self, steps: impl FnOnce(&mut Recorder) -> Result<()>) -> Result<Graph> {
-        let mut recorded = Recorder {
-            steps: Vec::new(),
-            kept: Vec::new(),
-            device: self.clone(),
-        };
+        let mut recorded = Recorder { steps: Vec::new(), kept: Vec::new(), device: self.clone() };
         steps(&mut recorded)?;
         recorded.steps.retain(|step| !step.is_empty());
         let on_gpu = match recorded.device.backend() {
@@ -145,9 +141,7 @@ impl Graph {
         unsafe {
             match (device.backend(), &self.on_gpu) {
                 (Backend::Cuda(cuda), Some(graph)) => cuda.replay(graph),
-                (Backend::Cpu(cpu), _) => {
-                    cpu.alone(|| steps.iter().try_for_each(|step| step.on_cpu(cpu)))
-                }
+                (Backend::Cpu(cpu), _) => cpu.alone(|| steps.iter().try_for_each(|step| step.on_cpu(cpu))),
                 (Backend::Cuda(_), None) => unreachable!("`record` makes a CUDA graph on a GPU"),
             }
         }

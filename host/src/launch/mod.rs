@@ -19,8 +19,7 @@ use std::ffi::c_void;
 use warpweft_kernels::__private::{Launch, RawParams, SafeMode, TargetOf, Unchecked};
 use warpweft_kernels::{Compiled, Kernel, Reduction};
 
-type Output<K> =
-    <<K as Kernel>::Reduction as Reduction<<K as Kernel>::Value, <K as Kernel>::Index>>::Output;
+type Output<K> = <<K as Kernel>::Reduction as Reduction<<K as Kernel>::Value, <K as Kernel>::Index>>::Output;
 
 impl Device {
     /// Runs `kernel` for every index of `range`, and returns its reduction if it has one.
@@ -35,17 +34,14 @@ impl Device {
         range: impl IntoRange<K::Index>,
         arguments: impl Arguments<K::Params, K::Index, Raw = RawParams<K>>,
     ) -> Result<Output<K>> {
-        let mut prepared =
-            Prepared::<K>::new(self, range.spans(), None, arguments, no_target::<K>, None)?;
+        let mut prepared = Prepared::<K>::new(self, range.spans(), None, arguments, no_target::<K>, None)?;
         if !Launch::<K>::REDUCES {
             // SAFETY: just prepared, for this device.
             unsafe { prepared.submit(self) }?;
             return Ok(K::Reduction::finish(K::Reduction::start()));
         }
         if prepared.launch.space.tile_count == 0 {
-            return self
-                .sync()
-                .map(|()| K::Reduction::finish(K::Reduction::start()));
+            return self.sync().map(|()| K::Reduction::finish(K::Reduction::start()));
         }
 
         let mut area = ResultArea([0; _]);
@@ -60,9 +56,7 @@ impl Device {
             Backend::Cuda(cuda) => cuda.with_result(&mut area, bytes, &mut submit),
         }?;
         // SAFETY: the kernel has stored its result there.
-        Ok(K::Reduction::finish(unsafe {
-            K::Reduction::load(place_result::<K>(&raw mut area).0)
-        }))
+        Ok(K::Reduction::finish(unsafe { K::Reduction::load(place_result::<K>(&raw mut area).0) }))
     }
 
     /// Like [`run`](Self::run), but leaves the reduction on the device and does not wait for it.
@@ -74,14 +68,8 @@ impl Device {
         arguments: impl Arguments<K::Params, K::Index, Raw = RawParams<K>>,
         result: impl Destination<TargetOf<K>>,
     ) -> Result<()> {
-        let prepared = Prepared::<K>::new(
-            self,
-            range.spans(),
-            None,
-            arguments,
-            |binding| result.target(binding),
-            None,
-        )?;
+        let prepared =
+            Prepared::<K>::new(self, range.spans(), None, arguments, |binding| result.target(binding), None)?;
         // SAFETY: just prepared, for this device.
         unsafe { prepared.submit(self) }
     }
@@ -96,14 +84,7 @@ impl Device {
         grid: Grid,
         arguments: impl Arguments<K::Params, (), Raw = RawParams<K>>,
     ) -> Result<()> {
-        let prepared = Prepared::<K>::new(
-            self,
-            ().spans(),
-            Some(grid),
-            arguments,
-            no_target::<K>,
-            None,
-        )?;
+        let prepared = Prepared::<K>::new(self, ().spans(), Some(grid), arguments, no_target::<K>, None)?;
         // SAFETY: just prepared, for this device; the rest is the caller's promise.
         unsafe { prepared.submit(self) }
     }
@@ -131,10 +112,7 @@ impl Device {
     }
 
     /// The compiler that built `kernel` for this device: `nvvm` or `llvm` on a GPU, else `None`.
-    pub fn compiler_of<K: Kernel + Compiled>(
-        &self,
-        _kernel: impl FnOnce() -> K,
-    ) -> Option<&'static str> {
+    pub fn compiler_of<K: Kernel + Compiled>(&self, _kernel: impl FnOnce() -> K) -> Option<&'static str> {
         matches!(self.backend(), Backend::Cuda(_)).then_some(K::image().ptx?.1)
     }
 }

@@ -8,8 +8,8 @@ use crate::buffer::Buffer;
 use crate::{Device, Result};
 use std::sync::Arc;
 use warpweft_kernels::__private::{
-    BLOCK_THREADS, Launch, MAX_STATE_BYTES, Mode, ModeKind, Param, REDUCE_SHARED_BYTES, RawParams,
-    StateOf, TargetOf,
+    BLOCK_THREADS, Launch, MAX_STATE_BYTES, Mode, ModeKind, Param, REDUCE_SHARED_BYTES, RawParams, StateOf,
+    TargetOf,
 };
 use warpweft_kernels::{Compiled, Kernel, Reduction};
 
@@ -24,9 +24,7 @@ pub(super) struct Prepared<K: Kernel + Compiled> {
 /// A target for a launch that has no result, or is given its own later.
 #[inline]
 pub(super) fn no_target<K: Kernel + Compiled>(_: &mut Binding) -> Result<TargetOf<K>> {
-    Ok(K::Reduction::target(&mut |layout| {
-        std::ptr::without_provenance_mut(layout.align())
-    }))
+    Ok(K::Reduction::target(&mut |layout| std::ptr::without_provenance_mut(layout.align())))
 }
 
 impl<K: Kernel + Compiled> Prepared<K> {
@@ -41,10 +39,7 @@ impl<K: Kernel + Compiled> Prepared<K> {
         kept: Option<&mut Vec<Arc<Buffer>>>,
     ) -> Result<Self> {
         const {
-            assert!(
-                size_of::<StateOf<K>>() <= MAX_STATE_BYTES,
-                "a reduction carries at most 256 bytes"
-            );
+            assert!(size_of::<StateOf<K>>() <= MAX_STATE_BYTES, "a reduction carries at most 256 bytes");
             assert!(
                 size_of::<Launch<K>>() <= MAX_PARAMETER_BYTES,
                 "a kernel's arguments take at most 4 KiB; pass large data as an array"
@@ -54,10 +49,7 @@ impl<K: Kernel + Compiled> Prepared<K> {
         let mut binding = Binding {
             device,
             range: &range,
-            place: Place {
-                kernel: K::NAME,
-                argument: 0,
-            },
+            place: Place { kernel: K::NAME, argument: 0 },
             reversed: K::Params::FIRST_AXIS_FASTEST,
             contiguous: true,
             scratch_bytes: 0,
@@ -73,17 +65,10 @@ impl<K: Kernel + Compiled> Prepared<K> {
         };
         let space = tiling::space(K::NAME, &range, shape)?;
         let grid = grid.unwrap_or_else(|| {
-            let blocks = if space.tile_count == 0 && !Launch::<K>::REDUCES {
-                0
-            } else {
-                space.blocks()
-            };
+            let blocks = if space.tile_count == 0 && !Launch::<K>::REDUCES { 0 } else { space.blocks() };
             let collective = Launch::<K>::REDUCES || matches!(K::Mode::KIND, ModeKind::Team);
-            let shared_bytes = binding.scratch_bytes.saturating_add(if collective {
-                REDUCE_SHARED_BYTES
-            } else {
-                0
-            });
+            let shared_bytes =
+                binding.scratch_bytes.saturating_add(if collective { REDUCE_SHARED_BYTES } else { 0 });
             Grid::new(blocks, BLOCK_THREADS as u32).shared_bytes(shared_bytes)
         });
         grid.check(K::NAME, K::image().max_threads)?;
@@ -91,15 +76,7 @@ impl<K: Kernel + Compiled> Prepared<K> {
             Backend::Cpu(_) => std::ptr::null_mut(),
             Backend::Cuda(cuda) => cuda.partials(),
         };
-        Ok(Self {
-            launch: Launch {
-                space,
-                partials,
-                target,
-                params,
-            },
-            grid,
-        })
+        Ok(Self { launch: Launch { space, partials, target, params }, grid })
     }
 }
 

@@ -17,29 +17,17 @@ pub struct Span {
 }
 
 impl Span {
-    const NONE: Self = Self {
-        start: 0,
-        extent: 0,
-        step: 1,
-    };
+    const NONE: Self = Self { start: 0, extent: 0, step: 1 };
 
     #[inline]
     pub(crate) fn between(start: i128, end: i128) -> Self {
         // Only `0..=usize::MAX` is cut short, and that is past every limit anyway.
-        Self {
-            start,
-            extent: (end - start).clamp(0, usize::MAX as i128) as usize,
-            step: 1,
-        }
+        Self { start, extent: (end - start).clamp(0, usize::MAX as i128) as usize, step: 1 }
     }
 
     #[inline]
     pub(crate) fn count(&self) -> usize {
-        if self.step == 1 {
-            self.extent
-        } else {
-            self.extent.div_ceil(self.step)
-        }
+        if self.step == 1 { self.extent } else { self.extent.div_ceil(self.step) }
     }
 
     #[inline]
@@ -63,11 +51,7 @@ impl Spans {
         const { assert!(R <= MAX_RANK, "ranks go up to 7") };
         let mut all = [Span::NONE; MAX_RANK];
         all[..R].copy_from_slice(&axes);
-        Self {
-            all,
-            rank: R,
-            colour: None,
-        }
+        Self { all, rank: R, colour: None }
     }
 
     #[inline]
@@ -86,10 +70,7 @@ impl Spans {
         if stepped && self.axes().iter().any(|span| span.step == 0) {
             Err(Error::invalid(operation, "a range has a step of 0"))
         } else if stepped && self.colour.is_some() {
-            Err(Error::invalid(
-                operation,
-                "a red-black range cannot also have steps",
-            ))
+            Err(Error::invalid(operation, "a red-black range cannot also have steps"))
         } else {
             Ok(())
         }
@@ -111,8 +92,8 @@ impl Spans {
             if span.start < lower || span.last() >= lower + geometry.shape[axis] as i128 {
                 return Err(self.outside(&geometry.shape, &geometry.lower_bounds(), &operation));
             }
-            offset = offset
-                .wrapping_add(((span.start - lower) as usize).wrapping_mul(geometry.strides[axis]));
+            offset =
+                offset.wrapping_add(((span.start - lower) as usize).wrapping_mul(geometry.strides[axis]));
         }
         Ok(offset)
     }
@@ -164,10 +145,7 @@ impl<C: Coordinate, A: AxisRange<C>> AxisRange<C> for Step<A> {
     #[inline]
     fn span(self) -> Span {
         let span = self.0.span();
-        Span {
-            step: span.step.saturating_mul(self.1),
-            ..span
-        }
+        Span { step: span.step.saturating_mul(self.1), ..span }
     }
 }
 

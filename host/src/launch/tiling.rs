@@ -53,11 +53,8 @@ pub(super) fn space<A: Axes>(kernel: &str, range: &Spans, shape: Loop) -> Result
         return Ok(space);
     }
 
-    let positions = space
-        .count
-        .as_ref()
-        .iter()
-        .fold(1_usize, |product, &count| product.saturating_mul(count));
+    let positions =
+        space.count.as_ref().iter().fold(1_usize, |product, &count| product.saturating_mul(count));
     let mut threads_needed = space.count;
     if !shape.iteration_per_tile {
         if positions >= WORTH_UNROLLING {
@@ -67,29 +64,16 @@ pub(super) fn space<A: Axes>(kernel: &str, range: &Spans, shape: Loop) -> Result
         }
         space.thread_bits = thread_bits(threads_needed, shape.reduces);
     }
-    let tiles =
-        A::build(|axis| ((threads_needed.get(axis) - 1) >> space.thread_bits.get(axis)) + 1);
-    let tile_count = tiles
-        .as_ref()
-        .iter()
-        .fold(1_usize, |product, &count| product.saturating_mul(count));
+    let tiles = A::build(|axis| ((threads_needed.get(axis) - 1) >> space.thread_bits.get(axis)) + 1);
+    let tile_count = tiles.as_ref().iter().fold(1_usize, |product, &count| product.saturating_mul(count));
     if tile_count > MAX_TILES {
         let counts = space.count.reversed_if(shape.reversed);
         return Err(Error::invalid(
             kernel,
-            format!(
-                "{:?} iterations are too many for one launch; split the range",
-                counts.as_ref()
-            ),
+            format!("{:?} iterations are too many for one launch; split the range", counts.as_ref()),
         ));
     }
-    space.tiles = A::build(|axis| {
-        if axis == 0 {
-            0
-        } else {
-            Space::<A>::divisor(tiles.get(axis) as u32)
-        }
-    });
+    space.tiles = A::build(|axis| if axis == 0 { 0 } else { Space::<A>::divisor(tiles.get(axis) as u32) });
     space.tile_count = tile_count as u32;
     if shape.reduces {
         space.tiles_per_block = space.tile_count.div_ceil(MAX_REDUCING_BLOCKS);
@@ -123,14 +107,7 @@ fn thread_bits<A: Axes>(threads_needed: A, reduces: bool) -> A {
         left -= more;
     };
     for (place, axis) in (0..A::RANK).rev().enumerate() {
-        give(
-            axis,
-            if place < preferred.len() {
-                preferred[place]
-            } else {
-                0
-            },
-        );
+        give(axis, if place < preferred.len() { preferred[place] } else { 0 });
     }
     // What is left goes to the slower axes, and only then back to the fastest.
     for axis in (0..Space::<A>::FASTEST).rev().chain([Space::<A>::FASTEST]) {

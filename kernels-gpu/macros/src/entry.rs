@@ -65,10 +65,7 @@ fn name(function: &ItemFn, arguments: &[GenericArgument], launch: &Launch) -> St
     let mut readable = String::new();
     let ident = &function.sig.ident;
     spell(quote!(#ident #(#arguments)*), &mut |word| {
-        let word: String = word
-            .chars()
-            .filter(|c| c.is_ascii_alphanumeric() || *c == '_')
-            .collect();
+        let word: String = word.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '_').collect();
         if !word.is_empty() {
             readable += &word;
             readable.push('_');

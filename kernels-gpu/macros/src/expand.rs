@@ -29,21 +29,15 @@ pub fn kernel(kind: Kind, options: TokenStream, function: TokenStream) -> syn::R
     let items = items(&function, &kernel);
     let traits = traits(kind, &options, &function, &kernel)?;
     let launch = Launch {
-        threads: if kind == Kind::Raw {
-            options.threads
-        } else {
-            Some(LOOP_THREADS)
-        },
+        threads: if kind == Kind::Raw { options.threads } else { Some(LOOP_THREADS) },
         min_blocks: options.min_blocks.unwrap_or(0),
         arch: options.arch,
     };
     if function.sig.generics.params.is_empty() {
         options.instances = vec![Instance(Vec::new())];
     }
-    let instances = options
-        .instances
-        .iter()
-        .map(|instance| entry::instance(&function, &kernel, &instance.0, &launch));
+    let instances =
+        options.instances.iter().map(|instance| entry::instance(&function, &kernel, &instance.0, &launch));
     Ok(quote!(#items #traits #(#instances)*))
 }
 
@@ -82,18 +76,12 @@ fn type_name(function: &Ident) -> Ident {
 }
 
 fn items(function: &ItemFn, kernel: &Ident) -> TokenStream {
-    let ItemFn {
-        attrs,
-        vis,
-        sig,
-        block,
-    } = function;
+    let ItemFn { attrs, vis, sig, block } = function;
     let name = &sig.ident;
     let generics = &sig.generics;
     let (bounded, arguments, where_clause) = generics.split_for_impl();
     let types = generics.type_params().map(|param| &param.ident);
-    let (docs, others): (Vec<_>, Vec<_>) =
-        attrs.iter().partition(|attr| attr.path().is_ident("doc"));
+    let (docs, others): (Vec<_>, Vec<_>) = attrs.iter().partition(|attr| attr.path().is_ident("doc"));
     let others = others.iter().filter(|attr| !attr.path().is_ident("inline"));
     let mut call = sig.clone();
     call.ident = Ident::new("call", name.span());
@@ -120,31 +108,19 @@ fn items(function: &ItemFn, kernel: &Ident) -> TokenStream {
     }
 }
 
-fn traits(
-    kind: Kind,
-    options: &Options,
-    function: &ItemFn,
-    kernel: &Ident,
-) -> syn::Result<TokenStream> {
+fn traits(kind: Kind, options: &Options, function: &ItemFn, kernel: &Ident) -> syn::Result<TokenStream> {
     let private = quote!(::warpweft_kernels::__private);
     let signature = &function.sig;
     let mut types = Vec::new();
     for input in &signature.inputs {
         match input {
             FnArg::Typed(typed) => types.push(&*typed.ty),
-            FnArg::Receiver(_) => {
-                return Err(Error::new_spanned(input, "a kernel is a free function"))
-            }
+            FnArg::Receiver(_) => return Err(Error::new_spanned(input, "a kernel is a free function")),
         }
     }
     let at_index = quote!(::warpweft_kernels::Index::from_axes(at.index),);
     let (leading, leading_values, mode, missing) = match kind {
-        Kind::Loop => (
-            1,
-            at_index,
-            quote!(EachThread),
-            "a loop's first parameter is its index",
-        ),
+        Kind::Loop => (1, at_index, quote!(EachThread), "a loop's first parameter is its index"),
         Kind::Teams => (
             2,
             quote!(#private::team(at), #at_index),
@@ -161,28 +137,17 @@ fn traits(
         0 => parse_quote!(()),
         _ => types[leading - 1].clone(),
     };
-    let names: Vec<_> = (leading..types.len())
-        .map(|n| format_ident!("argument_{}", n))
-        .collect();
-    let list = types[leading..]
-        .iter()
-        .rev()
-        .fold(quote!(#private::End), |rest, ty| {
-            let first = params::passed_as(ty);
-            quote!(#private::Then<#first, #rest>)
-        });
-    let pattern = names
-        .iter()
-        .rev()
-        .fold(quote!(_), |rest, name| quote!(#private::Then(#name, #rest)));
+    let names: Vec<_> = (leading..types.len()).map(|n| format_ident!("argument_{}", n)).collect();
+    let list = types[leading..].iter().rev().fold(quote!(#private::End), |rest, ty| {
+        let first = params::passed_as(ty);
+        quote!(#private::Then<#first, #rest>)
+    });
+    let pattern = names.iter().rev().fold(quote!(_), |rest, name| quote!(#private::Then(#name, #rest)));
     let value = match &signature.output {
         ReturnType::Default => quote!(()),
         ReturnType::Type(_, ty) => ty.to_token_stream(),
     };
-    let reduction = options
-        .reduce
-        .as_ref()
-        .map_or(quote!(#private::Nothing), ToTokens::to_token_stream);
+    let reduction = options.reduce.as_ref().map_or(quote!(#private::Nothing), ToTokens::to_token_stream);
     let name = signature.ident.unraw().to_string();
     let (bounded, arguments, where_clause) = signature.generics.split_for_impl();
     Ok(quote! {

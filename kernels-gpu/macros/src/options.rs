@@ -38,9 +38,7 @@ impl Options {
             if meta.path.is_ident("instances") {
                 let list;
                 parenthesized!(list in meta.input);
-                options
-                    .instances
-                    .extend(Punctuated::<Instance, Token![,]>::parse_terminated(&list)?);
+                options.instances.extend(Punctuated::<Instance, Token![,]>::parse_terminated(&list)?);
             } else if !raw && meta.path.is_ident("reduce") {
                 options.reduce = Some(meta.value()?.parse()?);
             } else if raw && meta.path.is_ident("threads") {
@@ -61,10 +59,7 @@ impl Options {
         });
         parser.parse2(tokens.clone())?;
         if options.min_blocks.is_some() && options.threads.is_none() {
-            return Err(syn::Error::new_spanned(
-                tokens,
-                "`min_blocks` needs `threads`",
-            ));
+            return Err(syn::Error::new_spanned(tokens, "`min_blocks` needs `threads`"));
         }
         Ok(options)
     }

@@ -135,10 +135,7 @@ pub fn fence() {
 /// Every lane shows `value`; `read` gets a way to look at any lane's.
 #[inline]
 #[track_caller]
-pub fn exchange<T: bytemuck::Pod, V>(
-    value: T,
-    read: impl FnOnce(u32, &dyn Fn(u32) -> T) -> V,
-) -> V {
+pub fn exchange<T: bytemuck::Pod, V>(value: T, read: impl FnOnce(u32, &dyn Fn(u32) -> T) -> V) -> V {
     let place = Location::caller();
     let bytes = core::mem::size_of::<T>();
     emulated(|thread| {
@@ -151,9 +148,7 @@ pub fn exchange<T: bytemuck::Pod, V>(
         slots.borrow_mut()[slot(thread.lane)].copy_from_slice(bytemuck::bytes_of(&value));
         wait(Wait::Warp(place));
         let shown = slots.borrow();
-        read(thread.lane, &|lane| {
-            bytemuck::pod_read_unaligned(&shown[slot(lane)])
-        })
+        read(thread.lane, &|lane| bytemuck::pod_read_unaligned(&shown[slot(lane)]))
     })
 }
 
@@ -180,9 +175,7 @@ shuffles! {
 #[inline]
 #[track_caller]
 pub unsafe fn ballot(vote: bool) -> u32 {
-    exchange(u32::from(vote), |_, shown_by| {
-        (0..32).map(|lane| shown_by(lane) << lane).sum()
-    })
+    exchange(u32::from(vote), |_, shown_by| (0..32).map(|lane| shown_by(lane) << lane).sum())
 }
 
 #[inline]

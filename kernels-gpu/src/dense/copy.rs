@@ -50,21 +50,14 @@ impl<'a, W, I: Index, M> Bind<'a, I, M> for Plan<W> {
 
     #[inline(always)]
     unsafe fn bind(raw: &'a Plan<u8>, _: &'a mut ()) -> Plan<W> {
-        Plan {
-            to: arch::global(raw.to).cast(),
-            from: arch::global(raw.from).cast(),
-            axes: raw.axes,
-        }
+        Plan { to: arch::global(raw.to).cast(), from: arch::global(raw.from).cast(), axes: raw.axes }
     }
 }
 
 /// Copies one word. `line` numbers the positions along all axes but the fastest.
 #[for_all(instances(u8, u32, u64))]
 pub fn copy_words<W: Pod>([mut line, word]: [usize; 2], plan: Plan<W>) {
-    let (mut to, mut from) = (
-        word * plan.axes[0].to_stride,
-        word * plan.axes[0].from_stride,
-    );
+    let (mut to, mut from) = (word * plan.axes[0].to_stride, word * plan.axes[0].from_stride);
     // Spelled out, since a loop that stayed rolled would move the plan to local memory.
     macro_rules! advance {
         ($($axis:literal)*) => {$(

@@ -41,9 +41,7 @@ impl<T, const R: usize, L: Layout> InPlace<'_, T, R, L> {
     }
 }
 
-impl<T, const R: usize, L: Layout, I: Index<Axes = [usize; R]>> core::ops::Index<I>
-    for InPlace<'_, T, R, L>
-{
+impl<T, const R: usize, L: Layout, I: Index<Axes = [usize; R]>> core::ops::Index<I> for InPlace<'_, T, R, L> {
     type Output = T;
 
     #[inline(always)]
@@ -72,10 +70,7 @@ unsafe impl<T: Pod, const R: usize, L: Layout, I: Index<Axes = [usize; R]>> Para
 
     #[inline(always)]
     unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> Self::State {
-        (
-            at.index,
-            *arch::global(raw.first).add(raw.geometry.offset::<L>(at.index)),
-        )
+        (at.index, *arch::global(raw.first).add(raw.geometry.offset::<L>(at.index)))
     }
 
     #[inline(always)]
@@ -91,10 +86,6 @@ impl<'a, T: Pod, const R: usize, L: Layout, I: Index<Axes = [usize; R]>> Bind<'a
 
     #[inline(always)]
     unsafe fn bind(raw: &'a Self::Raw, (index, own): &'a mut Self::State) -> Self::Bound {
-        InPlace {
-            whole: View::from_raw(arch::global(raw.first), raw.geometry),
-            index: *index,
-            own,
-        }
+        InPlace { whole: View::from_raw(arch::global(raw.first), raw.geometry), index: *index, own }
     }
 }

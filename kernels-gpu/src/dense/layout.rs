@@ -64,19 +64,11 @@ impl<const R: usize> Geometry<R> {
     pub fn packed<L: Layout>(shape: [usize; R]) -> Self {
         let (mut strides, mut stride) = ([0; R], 1usize);
         for step in 0..R {
-            let axis = if matches!(L::FIRST_AXIS_CONTIGUOUS, Some(true)) {
-                step
-            } else {
-                R - 1 - step
-            };
+            let axis = if matches!(L::FIRST_AXIS_CONTIGUOUS, Some(true)) { step } else { R - 1 - step };
             strides[axis] = stride;
             stride = stride.wrapping_mul(shape[axis]);
         }
-        Self {
-            lower: [0; R],
-            shape,
-            strides,
-        }
+        Self { lower: [0; R], shape, strides }
     }
 
     /// The axis that layout `L` promises to be contiguous.
@@ -112,11 +104,7 @@ impl<const R: usize> Geometry<R> {
     #[inline(always)]
     pub fn trailing<const N: usize>(&self) -> Geometry<N> {
         let trailing = |all: [usize; R]| Axes::build(|axis| all[R - N + axis]);
-        Geometry {
-            lower: trailing(self.lower),
-            shape: trailing(self.shape),
-            strides: trailing(self.strides),
-        }
+        Geometry { lower: trailing(self.lower), shape: trailing(self.shape), strides: trailing(self.strides) }
     }
 
     #[inline(always)]
@@ -133,16 +121,8 @@ impl<const R: usize> Geometry<R> {
     pub fn offset<L: Layout>(&self, index: [usize; R]) -> usize {
         let mut offset = 0usize;
         for (axis, coordinate) in index.iter().enumerate() {
-            let stride = if Self::contiguous_axis::<L>() == Some(axis) {
-                1
-            } else {
-                self.strides[axis]
-            };
-            offset = offset.wrapping_add(
-                coordinate
-                    .wrapping_sub(self.lower[axis])
-                    .wrapping_mul(stride),
-            );
+            let stride = if Self::contiguous_axis::<L>() == Some(axis) { 1 } else { self.strides[axis] };
+            offset = offset.wrapping_add(coordinate.wrapping_sub(self.lower[axis]).wrapping_mul(stride));
         }
         offset
     }

@@ -26,11 +26,7 @@ impl<T, A: Axes> Placement<T, A> {
     pub(crate) unsafe fn locate<I: Index<Axes = A>>(&self, at: &At<I>, unit: bool) -> *mut T {
         let mut offset = 0;
         for axis in 0..A::RANK {
-            let stride = if unit && axis + 1 == A::RANK {
-                1
-            } else {
-                self.strides.get(axis)
-            };
+            let stride = if unit && axis + 1 == A::RANK { 1 } else { self.strides.get(axis) };
             offset += at.offset.get(axis) * stride;
         }
         arch::global(self.first).add(offset)
@@ -57,14 +53,7 @@ unsafe impl<T: Pod, I: Index, M: SafeMode> Param<I, M> for OwnElement<T> {
     #[inline(always)]
     unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> Self::State {
         let element = raw.locate(at, at.unit);
-        (
-            element,
-            if Self::staged::<M>() {
-                MaybeUninit::new(*element)
-            } else {
-                MaybeUninit::uninit()
-            },
-        )
+        (element, if Self::staged::<M>() { MaybeUninit::new(*element) } else { MaybeUninit::uninit() })
     }
 
     #[inline(always)]
@@ -98,9 +87,7 @@ pub struct OwnPart<T, A, const R: usize> {
 }
 
 // SAFETY: `#[repr(C)]`; the host passes only arrays whose elements are distinct.
-unsafe impl<T: Pod, const R: usize, L: Layout, I: Index> Param<I, EachThread>
-    for ViewMut<'static, T, R, L>
-{
+unsafe impl<T: Pod, const R: usize, L: Layout, I: Index> Param<I, EachThread> for ViewMut<'static, T, R, L> {
     type Raw = OwnPart<T, I::Axes, R>;
     type State = *mut T;
 
@@ -110,9 +97,7 @@ unsafe impl<T: Pod, const R: usize, L: Layout, I: Index> Param<I, EachThread>
     }
 }
 
-impl<'a, T: Pod, const R: usize, L: Layout, I: Index> Bind<'a, I, EachThread>
-    for ViewMut<'static, T, R, L>
-{
+impl<'a, T: Pod, const R: usize, L: Layout, I: Index> Bind<'a, I, EachThread> for ViewMut<'static, T, R, L> {
     type Bound = ViewMut<'a, T, R, L>;
 
     #[inline(always)]

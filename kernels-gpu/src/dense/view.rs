@@ -42,25 +42,15 @@ impl<'a, T, const R: usize> View<'a, T, R> {
     #[track_caller]
     pub fn from_slice(elements: &'a [T], shape: [usize; R]) -> Self {
         // SAFETY: the geometry covers exactly the slice.
-        unsafe {
-            Self::from_raw(
-                elements.as_ptr() as *mut T,
-                packed_over(elements.len(), shape),
-            )
-        }
+        unsafe { Self::from_raw(elements.as_ptr() as *mut T, packed_over(elements.len(), shape)) }
     }
 }
 
 #[inline(always)]
 #[track_caller]
 pub(super) fn packed_over<const R: usize>(len: usize, shape: [usize; R]) -> Geometry<R> {
-    let elements = shape
-        .iter()
-        .try_fold(1usize, |product, &extent| product.checked_mul(extent));
-    assert!(
-        elements == Some(len),
-        "the shape does not match the slice's length"
-    );
+    let elements = shape.iter().try_fold(1usize, |product, &extent| product.checked_mul(extent));
+    assert!(elements == Some(len), "the shape does not match the slice's length");
     Geometry::packed::<RowMajor>(shape)
 }
 
@@ -70,11 +60,7 @@ impl<'a, T, const R: usize, L: Layout> View<'a, T, R, L> {
     #[doc(hidden)]
     #[inline(always)]
     pub unsafe fn from_raw(first: *mut T, geometry: Geometry<R>) -> Self {
-        Self {
-            first,
-            geometry,
-            borrow: PhantomData,
-        }
+        Self { first, geometry, borrow: PhantomData }
     }
 
     /// The extent of each axis.
@@ -118,9 +104,7 @@ impl<'a, T, const R: usize, L: Layout> View<'a, T, R, L> {
     pub fn get(&self, index: impl Index<Axes = [usize; R]>) -> Option<&'a T> {
         let index = index.to_axes();
         // SAFETY: the index is in bounds.
-        self.geometry
-            .contains(index)
-            .then(|| unsafe { &*self.first.add(self.geometry.offset::<L>(index)) })
+        self.geometry.contains(index).then(|| unsafe { &*self.first.add(self.geometry.offset::<L>(index)) })
     }
 
     /// The same elements with the axes in reverse order.
@@ -146,18 +130,10 @@ impl<'a, T, const R: usize, L: Layout> View<'a, T, R, L> {
         &self,
         leading: A,
     ) -> View<'a, T, N, M> {
-        let index = Axes::build(|axis| {
-            if axis < A::RANK {
-                leading.get(axis)
-            } else {
-                self.geometry.lower[axis]
-            }
-        });
+        let index =
+            Axes::build(|axis| if axis < A::RANK { leading.get(axis) } else { self.geometry.lower[axis] });
         self.geometry.check(index, A::RANK);
-        View::from_raw(
-            self.first.wrapping_add(self.geometry.offset::<L>(index)),
-            self.geometry.trailing(),
-        )
+        View::from_raw(self.first.wrapping_add(self.geometry.offset::<L>(index)), self.geometry.trailing())
     }
 }
 
@@ -206,14 +182,8 @@ impl<'a, T, L: Layout> View<'a, T, 1, L> {
     /// The elements in order, without checks.
     #[inline(always)]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &'a T> + DoubleEndedIterator + Clone + 'a {
-        let (first, stride) = (
-            self.first,
-            if L::FIRST_AXIS_CONTIGUOUS.is_some() {
-                1
-            } else {
-                self.strides()[0]
-            },
-        );
+        let (first, stride) =
+            (self.first, if L::FIRST_AXIS_CONTIGUOUS.is_some() { 1 } else { self.strides()[0] });
         // SAFETY: every position is below the length.
         (0..self.len()).map(move |position| unsafe { &*first.add(position * stride) })
     }
@@ -249,9 +219,7 @@ impl<'a, T> View<'a, T, 1> {
     }
 }
 
-impl<T, const R: usize, L: Layout, I: Index<Axes = [usize; R]>> core::ops::Index<I>
-    for View<'_, T, R, L>
-{
+impl<T, const R: usize, L: Layout, I: Index<Axes = [usize; R]>> core::ops::Index<I> for View<'_, T, R, L> {
     type Output = T;
 
     #[inline(always)]

@@ -37,10 +37,7 @@ impl<'a, T, const R: usize> ViewMut<'a, T, R> {
     where
         [usize; R]: Join<I::Axes, [usize; N]>,
     {
-        ViewMut {
-            view: self.view.part(leading),
-            borrow: PhantomData,
-        }
+        ViewMut { view: self.view.part(leading), borrow: PhantomData }
     }
 }
 
@@ -49,10 +46,7 @@ impl<'a, T, const R: usize, L: Layout> ViewMut<'a, T, R, L> {
     /// `geometry` has layout `L`, and its elements from `first` are distinct and exclusive for `'a`.
     #[inline(always)]
     pub(crate) unsafe fn from_raw(first: *mut T, geometry: Geometry<R>) -> Self {
-        Self {
-            view: View::from_raw(first, geometry),
-            borrow: PhantomData,
-        }
+        Self { view: View::from_raw(first, geometry), borrow: PhantomData }
     }
 
     /// The same elements, to read.
@@ -95,9 +89,7 @@ impl<T> ViewMut<'_, T, 1> {
     }
 }
 
-impl<T, const R: usize, L: Layout, I: Index<Axes = [usize; R]>> core::ops::Index<I>
-    for ViewMut<'_, T, R, L>
-{
+impl<T, const R: usize, L: Layout, I: Index<Axes = [usize; R]>> core::ops::Index<I> for ViewMut<'_, T, R, L> {
     type Output = T;
 
     #[inline(always)]
@@ -151,9 +143,7 @@ impl<T, const R: usize, L: Layout> RawViewMut<'_, T, R, L> {
 }
 
 // SAFETY: a view is `#[repr(C)]`, and writing through this one is the kernel's own `unsafe`.
-unsafe impl<T: Pod, const R: usize, L: Layout> Param<(), Unchecked>
-    for RawViewMut<'static, T, R, L>
-{
+unsafe impl<T: Pod, const R: usize, L: Layout> Param<(), Unchecked> for RawViewMut<'static, T, R, L> {
     type Raw = View<'static, T, R, L>;
     type State = ();
 
@@ -161,9 +151,7 @@ unsafe impl<T: Pod, const R: usize, L: Layout> Param<(), Unchecked>
     unsafe fn begin(_: &Self::Raw, _: &At<()>) {}
 }
 
-impl<'a, T: Pod, const R: usize, L: Layout> Bind<'a, (), Unchecked>
-    for RawViewMut<'static, T, R, L>
-{
+impl<'a, T: Pod, const R: usize, L: Layout> Bind<'a, (), Unchecked> for RawViewMut<'static, T, R, L> {
     type Bound = RawViewMut<'a, T, R, L>;
 
     #[inline(always)]

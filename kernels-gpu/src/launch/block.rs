@@ -41,19 +41,14 @@ unsafe fn run_tile<K: Kernel>(launch: &Launch<K>, tile: u32, mut total: StateOf<
             Some(offset) if matches!(K::Mode::KIND, ModeKind::Team) => {
                 K::Reduction::merge(total, run_as_team(launch, offset))
             }
-            Some(offset) if thread == 0 => {
-                K::Reduction::merge(total, launch.run(&launch.at(offset, false)))
-            }
+            Some(offset) if thread == 0 => K::Reduction::merge(total, launch.run(&launch.at(offset, false))),
             _ => total,
         };
     }
 
     let first = space.position(space.corner(tile), thread);
     let position = |item| Space::deeper(first, item);
-    if (space.unit != 0)
-        & (usize::from(space.depth) == UNROLL)
-        & space.contains(position(UNROLL - 1))
-    {
+    if (space.unit != 0) & (usize::from(space.depth) == UNROLL) & space.contains(position(UNROLL - 1)) {
         macro_rules! unrolled {
             ($($item:literal $at:ident $computed:ident),*) => {
                 $(let $at = launch.at(position($item), true);)*

@@ -95,10 +95,8 @@ impl SafeMode for EachThread {}
 impl SafeMode for EachTeam {}
 
 pub type AxesOf<K> = <<K as Kernel>::Index as Index>::Axes;
-pub type RawParams<K> =
-    <<K as Kernel>::Params as Param<<K as Kernel>::Index, <K as Kernel>::Mode>>::Raw;
-pub type ParamState<K> =
-    <<K as Kernel>::Params as Param<<K as Kernel>::Index, <K as Kernel>::Mode>>::State;
+pub type RawParams<K> = <<K as Kernel>::Params as Param<<K as Kernel>::Index, <K as Kernel>::Mode>>::Raw;
+pub type ParamState<K> = <<K as Kernel>::Params as Param<<K as Kernel>::Index, <K as Kernel>::Mode>>::State;
 pub type StateOf<K> =
     <<K as Kernel>::Reduction as Reduction<<K as Kernel>::Value, <K as Kernel>::Index>>::State;
 pub type TargetOf<K> =
@@ -161,9 +159,6 @@ impl<K: Kernel> Launch<K> {
     unsafe fn compute(&self, at: &At<K::Index>) -> (ParamState<K>, StateOf<K>) {
         let mut state = K::Params::begin(&self.params, at);
         let value = K::iterate(at, &self.params, &mut state);
-        (
-            state,
-            K::Reduction::lift(value, K::Index::from_axes(at.index)),
-        )
+        (state, K::Reduction::lift(value, K::Index::from_axes(at.index)))
     }
 }

@@ -79,18 +79,11 @@ impl<A: Axes> Space<A> {
         for axis in (0..A::RANK).rev() {
             let mut along = tile;
             if axis > 0 {
-                let (count, multiplier) = (
-                    (self.tiles.get(axis) >> 32) as u32,
-                    self.tiles.get(axis) as u32,
-                );
+                let (count, multiplier) = ((self.tiles.get(axis) >> 32) as u32, self.tiles.get(axis) as u32);
                 tile = ((u64::from(tile) * u64::from(multiplier)) >> Self::shift(count)) as u32;
                 along -= tile * count;
             }
-            let depth = if axis == Self::DEEP {
-                u32::from(self.depth)
-            } else {
-                1
-            };
+            let depth = if axis == Self::DEEP { u32::from(self.depth) } else { 1 };
             let extent = depth << self.thread_bits.get(axis) as u32;
             corner = corner.with(axis, along as usize * extent as usize);
         }
@@ -103,11 +96,7 @@ impl<A: Axes> Space<A> {
         let mut position = corner;
         for axis in (0..A::RANK).rev() {
             let bits = self.thread_bits.get(axis) as u32;
-            let mut along = if axis == 0 {
-                thread
-            } else {
-                thread & ((1 << bits) - 1)
-            };
+            let mut along = if axis == 0 { thread } else { thread & ((1 << bits) - 1) };
             thread >>= bits;
             if axis == Self::DEEP && A::RANK > 1 {
                 along *= u32::from(self.depth);

@@ -16,35 +16,21 @@ use warpweft_build::process;
 pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
     let only: Option<String> = arguments.option("--only")?;
     let checker: Option<PathBuf> = arguments.option("--answers")?;
-    let workloads: Vec<_> =
-        std::iter::from_fn(|| checker.as_ref().and_then(|_| arguments.word())).collect();
+    let workloads: Vec<_> = std::iter::from_fn(|| checker.as_ref().and_then(|_| arguments.word())).collect();
     arguments.finish()?;
 
     let steps: [(&str, &dyn Fn() -> Result<()>); 9] = [
-        ("format", &|| {
-            process::run(cargo::at(&checkout.root).args(["fmt", "--all", "--check"]))
-        }),
-        ("setup", &|| {
-            [Compiler::Llvm, Compiler::Nvvm]
-                .into_iter()
-                .try_for_each(set_up)
-        }),
+        ("format", &|| process::run(cargo::at(&checkout.root).args(["fmt", "--all", "--check"]))),
+        ("setup", &|| [Compiler::Llvm, Compiler::Nvvm].into_iter().try_for_each(set_up)),
         ("lint", &|| lint(checkout)),
         ("test", &|| test::test(checkout, None)),
-        ("workloads", &|| {
-            run_workloads(checkout, checker.as_ref(), &workloads)
-        }),
-        ("bundle", &|| {
-            bundle::bundle(checkout, None, &checkout.target_dir.join("bundle"))
-        }),
+        ("workloads", &|| run_workloads(checkout, checker.as_ref(), &workloads)),
+        ("bundle", &|| bundle::bundle(checkout, None, &checkout.target_dir.join("bundle"))),
         ("new", &|| outside::new_project(checkout)),
         ("package", &|| outside::install_packages(checkout)),
         ("git", &|| outside::install_from_git(checkout)),
     ];
-    if let Some(only) = only
-        .as_ref()
-        .filter(|only| steps.iter().all(|(name, _)| name != only))
-    {
+    if let Some(only) = only.as_ref().filter(|only| steps.iter().all(|(name, _)| name != only)) {
         return Err(misuse(format!(
             "`{only}` is none of the steps {}",
             steps.map(|(name, _)| name).join(", ")
@@ -54,10 +40,7 @@ pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
     let start = Instant::now();
     for (name, step) in steps {
         if only.as_ref().is_none_or(|only| only == name) {
-            heading(format!(
-                "CI step `{name}`, after {} s",
-                start.elapsed().as_secs()
-            ));
+            heading(format!("CI step `{name}`, after {} s", start.elapsed().as_secs()));
             step()?;
         }
     }
@@ -76,25 +59,17 @@ fn lint(checkout: &Checkout) -> Result<()> {
     let on_workspace = |arguments: &[&str]| {
         let mut cargo = cargo::at(&checkout.root);
         cargo.args(arguments).args(checkout.selection(compiler));
-        libcuda
-            .apply(&mut cargo)
-            .env(compiler::VARIABLE, compiler.to_string());
+        libcuda.apply(&mut cargo).env(compiler::VARIABLE, compiler.to_string());
         cargo
     };
     let deny = ["--", "-D", "warnings"];
     process::run(on_workspace(&["clippy", "--all-targets"]).args(deny))?;
     process::run(on_workspace(&["clippy", "--all-targets", "--all-features"]).args(deny))?;
-    process::run(
-        on_workspace(&["doc", "--no-deps", "--all-features"]).env("RUSTDOCFLAGS", "-D warnings"),
-    )
+    process::run(on_workspace(&["doc", "--no-deps", "--all-features"]).env("RUSTDOCFLAGS", "-D warnings"))
 }
 
 /// Runs what `cargo xtask run` runs, then has `checker` compare `workloads` with known answers.
-fn run_workloads(
-    checkout: &Checkout,
-    checker: Option<&PathBuf>,
-    workloads: &[String],
-) -> Result<()> {
+fn run_workloads(checkout: &Checkout, checker: Option<&PathBuf>, workloads: &[String]) -> Result<()> {
     let command = run::build_command(checkout, None)?;
     process::run(Command::new(&command).arg("all"))?;
     let Some(checker) = checker else {

@@ -35,25 +35,16 @@ pub fn new_project(checkout: &Checkout) -> Result<()> {
         process::run(&mut build)?;
         let program = outside.target_dir.join("debug/plate");
         let said = process::output(&mut outside.start(&program, compiler))?;
-        ensure(
-            said.starts_with(TEMPLATE_ANSWER),
-            format!("the new project printed: {said}"),
-        )?;
+        ensure(said.starts_with(TEMPLATE_ANSWER), format!("the new project printed: {said}"))?;
         expect_kernels(&program, "plate-kernels", compiler)
     };
     build_and_run(None)?;
     build_and_run(Some(outside.compiler))?;
 
     let edit = |file: &str, change: &dyn Fn(String) -> String| {
-        files::write(
-            &project.join(file),
-            change(files::read(&project.join(file))?),
-        )
+        files::write(&project.join(file), change(files::read(&project.join(file))?))
     };
-    edit("kernels/Cargo.toml", &|old| {
-        old.replace("\"1.63\"", "\"1.95\"")
-            .replace("\"2021\"", "\"2024\"")
-    })?;
+    edit("kernels/Cargo.toml", &|old| old.replace("\"1.63\"", "\"1.95\"").replace("\"2021\"", "\"2024\""))?;
     edit("kernels/src/lib.rs", &|old| old + CURRENT_RUST)?;
     compilers::prepare(Some(Compiler::Llvm))?;
     build_and_run(Some(Compiler::Llvm))?;
@@ -72,29 +63,17 @@ pub fn install_packages(checkout: &Checkout) -> Result<()> {
 
     let registry = outside.folder.join("registry");
     process::output(
-        cargo::at(&checkout.root)
-            .args(["vendor", "--locked", "--versioned-dirs"])
-            .arg(&registry),
+        cargo::at(&checkout.root).args(["vendor", "--locked", "--versioned-dirs"]).arg(&registry),
     )?;
     for archive in files::list(&archives)? {
-        if archive
-            .extension()
-            .is_some_and(|extension| extension == "crate")
-        {
-            process::output(
-                Command::new("tar")
-                    .arg("-xzf")
-                    .arg(&archive)
-                    .arg("-C")
-                    .arg(&registry),
-            )?;
+        if archive.extension().is_some_and(|extension| extension == "crate") {
+            process::output(Command::new("tar").arg("-xzf").arg(&archive).arg("-C").arg(&registry))?;
             let unpacked = registry.join(archive.file_stem().unwrap_or_default());
             files::write(&unpacked.join(".cargo-checksum.json"), r#"{"files":{}}"#)?;
         }
     }
     let config = outside.folder.join(".cargo/config.toml");
-    let replacement =
-        "source.crates-io.replace-with = 'packages'\nsource.packages.directory = 'registry'\n";
+    let replacement = "source.crates-io.replace-with = 'packages'\nsource.packages.directory = 'registry'\n";
     files::write(&config, replacement)?;
     outside.install_and_run(&format!("--config={}", config.display()))?;
     outside.remove()
@@ -107,20 +86,8 @@ pub fn install_from_git(checkout: &Checkout) -> Result<()> {
     let git = |folder: &Path, arguments: &[&str]| {
         process::output(Command::new("git").current_dir(folder).args(arguments))
     };
-    let listing = git(
-        &checkout.root,
-        &[
-            "ls-files",
-            "-z",
-            "--cached",
-            "--others",
-            "--exclude-standard",
-        ],
-    )?;
-    for file in listing
-        .split('\0')
-        .filter(|file| checkout.root.join(file).is_file())
-    {
+    let listing = git(&checkout.root, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
+    for file in listing.split('\0').filter(|file| checkout.root.join(file).is_file()) {
         files::copy(&checkout.root.join(file), &repository.join(file))?;
     }
     git(&repository, &["init"])?;
@@ -169,13 +136,8 @@ impl Outside {
     /// All builds use one lightly optimised profile: quick to make, and quick enough to run.
     fn cargo(&self, folder: &Path, subcommand: &str) -> Command {
         let mut cargo = cargo::at(folder);
-        cargo
-            .arg(subcommand)
-            .env("CARGO_TARGET_DIR", &self.target_dir)
-            .env_remove(compiler::VARIABLE);
-        cargo
-            .env("CARGO_PROFILE_DEV_OPT_LEVEL", "1")
-            .env("CARGO_PROFILE_DEV_DEBUG", "false");
+        cargo.arg(subcommand).env("CARGO_TARGET_DIR", &self.target_dir).env_remove(compiler::VARIABLE);
+        cargo.env("CARGO_PROFILE_DEV_OPT_LEVEL", "1").env("CARGO_PROFILE_DEV_DEBUG", "false");
         self.libcuda.apply(cargo.env("CARGO_INCREMENTAL", "0"));
         cargo
     }
@@ -193,9 +155,7 @@ impl Outside {
         let program = self.folder.join("bin/warpweft");
         for compiler in [None, Some(self.compiler)] {
             let mut install = self.cargo(&self.folder, "install");
-            install
-                .args([source, WORKLOADS, "--debug", "--force", "--root"])
-                .arg(&self.folder);
+            install.args([source, WORKLOADS, "--debug", "--force", "--root"]).arg(&self.folder);
             process::run(install.args(compiler.map(|_| "--features=cuda")))?;
             process::run(self.start(&program, compiler).arg("all"))?;
             expect_kernels(&program, &format!("{WORKLOADS}-kernels"), compiler)?;
@@ -213,17 +173,11 @@ fn expect_kernels(program: &Path, kernel_crate: &str, compiler: Option<Compiler>
     let contents = std::fs::read(program).at(program)?;
     let contents = String::from_utf8_lossy(&contents);
     let Some(compiler) = compiler else {
-        return ensure(
-            !contents.contains(".visible .entry"),
-            format!("{} holds PTX", program.display()),
-        );
+        return ensure(!contents.contains(".visible .entry"), format!("{} holds PTX", program.display()));
     };
     let origin = ptx::origin(kernel_crate, compiler);
     ensure(
         contents.contains(&origin),
-        format!(
-            "{} holds no kernels of {kernel_crate} compiled by {compiler}",
-            program.display()
-        ),
+        format!("{} holds no kernels of {kernel_crate} compiled by {compiler}", program.display()),
     )
 }

@@ -39,12 +39,7 @@ struct Launch<'a> {
 }
 
 /// Calls `body` as each thread of `grid`.
-pub(super) fn run(
-    workers: &Workers,
-    kernel: &str,
-    grid: &Grid,
-    body: &(dyn Fn() + Sync),
-) -> Result<()> {
+pub(super) fn run(workers: &Workers, kernel: &str, grid: &Grid, body: &(dyn Fn() + Sync)) -> Result<()> {
     let mut control = Control::zeroed();
     let launch = Launch {
         kernel,
@@ -56,8 +51,7 @@ pub(super) fn run(
     };
     workers.share(kernel, Grid::volume(grid.blocks), true, &|blocks| {
         for block in blocks.take_while(|_| !launch.stopped.load(Relaxed)) {
-            let outcome =
-                panic::catch_unwind(panic::AssertUnwindSafe(|| run_block(&launch, block)));
+            let outcome = panic::catch_unwind(panic::AssertUnwindSafe(|| run_block(&launch, block)));
             EMULATED_THREAD.set(std::ptr::null());
             if let Err(payload) = outcome {
                 launch.stopped.store(true, Relaxed);
@@ -70,11 +64,7 @@ pub(super) fn run(
 
 fn unravel(number: usize, size: Dim3) -> Dim3 {
     let (x, y) = (size.x as usize, size.y as usize);
-    Dim3 {
-        x: (number % x) as u32,
-        y: (number / x % y) as u32,
-        z: (number / x / y) as u32,
-    }
+    Dim3 { x: (number % x) as u32, y: (number / x % y) as u32, z: (number / x / y) as u32 }
 }
 
 struct Thread {
@@ -89,16 +79,11 @@ impl Thread {
     }
 
     fn resume(&mut self) {
-        self.waits = match self
-            .coroutine
-            .as_mut()
-            .map(|coroutine| coroutine.resume(()))
-        {
+        self.waits = match self.coroutine.as_mut().map(|coroutine| coroutine.resume(())) {
             Some(CoroutineResult::Yield(reason)) => Some(reason),
             _ => {
-                SPARE_STACKS.with_borrow_mut(|spare| {
-                    spare.extend(self.coroutine.take().map(Coroutine::into_stack))
-                });
+                SPARE_STACKS
+                    .with_borrow_mut(|spare| spare.extend(self.coroutine.take().map(Coroutine::into_stack)));
                 None
             }
         };
@@ -110,21 +95,17 @@ fn run_block(launch: &Launch, block: usize) {
     let count = Grid::volume(grid.threads);
     let mut shared = vec![UNWRITTEN; grid.shared_bytes.div_ceil(16)];
     let shared = shared.as_mut_ptr().cast();
-    let warp_slots: Vec<[RefCell<Vec<u8>>; 2]> = (0..count.div_ceil(LANES))
-        .map(|_| Default::default())
-        .collect();
+    let warp_slots: Vec<[RefCell<Vec<u8>>; 2]> =
+        (0..count.div_ceil(LANES)).map(|_| Default::default()).collect();
     let block_idx = unravel(block, grid.blocks);
     let mut threads = Vec::with_capacity(count);
     for number in 0..count {
-        let stack = SPARE_STACKS
-            .with_borrow_mut(Vec::pop)
-            .map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
+        let stack = SPARE_STACKS.with_borrow_mut(Vec::pop).map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
         let Ok(stack) = stack else {
             launch.stopped.store(true, Relaxed);
-            launch.no_stack.get_or_init(|| Error::OutOfMemory {
-                bytes: STACK_BYTES,
-                device: "emulated".into(),
-            });
+            launch
+                .no_stack
+                .get_or_init(|| Error::OutOfMemory { bytes: STACK_BYTES, device: "emulated".into() });
             return;
         };
         let warp_slots = &warp_slots[number / LANES];
@@ -157,9 +138,7 @@ fn schedule(launch: &Launch, threads: &mut [Thread]) {
     while !launch.stopped.load(Relaxed) {
         for warp in threads.chunks_mut(LANES) {
             loop {
-                warp.iter_mut()
-                    .filter(|thread| thread.runnable())
-                    .for_each(Thread::resume);
+                warp.iter_mut().filter(|thread| thread.runnable()).for_each(Thread::resume);
                 if !release(warp, |wait| matches!(wait, Wait::Warp(_))) {
                     break;
                 }
@@ -201,18 +180,7 @@ fn divergence(kernel: &str, threads: &[Thread]) -> Option<Fault> {
             _ => None,
         })
     })?;
-    let arrived = group
-        .iter()
-        .filter(|thread| thread.waits == Some(wait))
-        .count();
-    let cause = FaultCause::Divergence {
-        arrived,
-        expected: group.len(),
-    };
-    Some(Fault {
-        kernel: kernel.to_owned(),
-        file: place.file().to_owned(),
-        line: place.line(),
-        cause,
-    })
+    let arrived = group.iter().filter(|thread| thread.waits == Some(wait)).count();
+    let cause = FaultCause::Divergence { arrived, expected: group.len() };
+    Some(Fault { kernel: kernel.to_owned(), file: place.file().to_owned(), line: place.line(), cause })
 }

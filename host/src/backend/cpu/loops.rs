@@ -9,9 +9,7 @@ use crate::Result;
 use bytemuck::Zeroable;
 use std::fmt;
 use std::ops::Range;
-use warpweft_kernels::__private::{
-    Axes, AxesOf, BLOCK_THREADS, Launch, Param, Space, StateOf, block_tree,
-};
+use warpweft_kernels::__private::{Axes, AxesOf, BLOCK_THREADS, Launch, Param, Space, StateOf, block_tree};
 use warpweft_kernels::{Kernel, Reduction};
 
 /// From here on even the cheapest loop outlasts waking other threads.
@@ -72,43 +70,20 @@ pub(super) unsafe fn run<K: Kernel>(
         0 => 0,
         _ => launch.space.count.as_ref().iter().product(),
     };
-    let blocks = if Launch::<K>::REDUCES {
-        launch.space.blocks() as usize
-    } else {
-        0
-    };
+    let blocks = if Launch::<K>::REDUCES { launch.space.blocks() as usize } else { 0 };
     let mut partials = vec![K::Reduction::start(); blocks];
     let stretch = choose::<K>(&launch.space);
     let shared = Shared((launch, partials.as_mut_ptr()));
     workers.share(
         K::NAME,
-        if Launch::<K>::REDUCES {
-            blocks
-        } else {
-            positions
-        },
+        if Launch::<K>::REDUCES { blocks } else { positions },
         positions >= LONG_LOOP,
         &|range| {
             let (launch, partials) = *shared.get();
-            let mut scratch = vec![
-                0_u128;
-                if Launch::<K>::ITERATION_PER_TILE {
-                    scratch_bytes.div_ceil(16)
-                } else {
-                    0
-                }
-            ];
+            let mut scratch =
+                vec![0_u128; if Launch::<K>::ITERATION_PER_TILE { scratch_bytes.div_ceil(16) } else { 0 }];
             // SAFETY: the caller's promise; each range is handed out once.
-            unsafe {
-                stretch(
-                    launch,
-                    range,
-                    Memory {
-                        partials,
-                        scratch: scratch.as_mut_ptr().cast(),
-                    },
-                )
-            };
+            unsafe { stretch(launch, range, Memory { partials, scratch: scratch.as_mut_ptr().cast() }) };
         },
     )?;
     if Launch::<K>::REDUCES {
@@ -204,10 +179,7 @@ unsafe fn stretch<K: Kernel, const PLAIN: bool, const REVERSED: bool>(
     if PLAIN {
         launch.space.reversed = u8::from(REVERSED);
     }
-    let runner = Runner::<K, PLAIN> {
-        launch: &launch,
-        scratch: memory.scratch,
-    };
+    let runner = Runner::<K, PLAIN> { launch: &launch, scratch: memory.scratch };
     // SAFETY: the range is this call's alone, and so are its blocks' partials.
     unsafe {
         if Launch::<K>::REDUCES {
@@ -232,14 +204,7 @@ impl<K: Kernel, const PLAIN: bool> Runner<'_, K, PLAIN> {
     #[inline(always)]
     unsafe fn iteration(&self, position: AxesOf<K>) -> Option<StateOf<K>> {
         let unit = PLAIN && !Launch::<K>::ITERATION_PER_TILE;
-        let mut at = self.launch.at(
-            if unit {
-                position
-            } else {
-                self.launch.space.offset(position)?
-            },
-            unit,
-        );
+        let mut at = self.launch.at(if unit { position } else { self.launch.space.offset(position)? }, unit);
         at.scratch = self.scratch;
         // SAFETY: see the type.
         Some(unsafe { self.launch.run(&at) })

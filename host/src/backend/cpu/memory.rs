@@ -24,12 +24,7 @@ unsafe impl Send for Block {}
 impl Drop for Block {
     fn drop(&mut self) {
         // SAFETY: `Pool::allocate` made the block with this layout.
-        unsafe {
-            alloc::dealloc(
-                self.address,
-                Layout::from_size_align_unchecked(self.bytes, ALIGNMENT),
-            )
-        };
+        unsafe { alloc::dealloc(self.address, Layout::from_size_align_unchecked(self.bytes, ALIGNMENT)) };
     }
 }
 
@@ -55,9 +50,7 @@ impl Pool {
     fn reuse(&self, bytes: usize) -> Option<*mut u8> {
         let mut blocks = self.blocks();
         if let Some(position) = blocks.iter().rposition(|block| block.bytes == bytes) {
-            return blocks
-                .remove(position)
-                .map(|block| std::mem::ManuallyDrop::new(block).address);
+            return blocks.remove(position).map(|block| std::mem::ManuallyDrop::new(block).address);
         }
         while blocks.iter().map(|block| block.bytes).sum::<usize>() > KEPT_BYTES {
             blocks.pop_front();
@@ -79,9 +72,7 @@ impl Pool {
 /// In parallel, which also spreads the pages over the sockets whose threads will use them.
 fn clear(bytes: &mut [std::mem::MaybeUninit<u8>]) {
     use rayon::prelude::*;
-    bytes
-        .par_chunks_mut(2 << 20)
-        .for_each(|piece| piece.fill(std::mem::MaybeUninit::new(0)));
+    bytes.par_chunks_mut(2 << 20).for_each(|piece| piece.fill(std::mem::MaybeUninit::new(0)));
 }
 
 fn from_system(bytes: usize) -> Option<*mut u8> {

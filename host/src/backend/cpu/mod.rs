@@ -45,14 +45,10 @@ impl Cpu {
     pub fn with_threads(threads: usize) -> Result<Self> {
         let failed = |reason| Error::Threads { threads, reason };
         if !(1..=MAX_THREADS).contains(&threads) {
-            return Err(failed(format!(
-                "the number must be from 1 to {MAX_THREADS}"
-            )));
+            return Err(failed(format!("the number must be from 1 to {MAX_THREADS}")));
         }
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        Ok(Self::new(Workers::Own(
-            pool.map_err(|error| failed(error.to_string()))?,
-        )))
+        Ok(Self::new(Workers::Own(pool.map_err(|error| failed(error.to_string()))?)))
     }
 
     fn new(workers: Workers) -> Self {
@@ -66,10 +62,7 @@ impl Cpu {
     }
 
     pub fn emulating(self) -> Self {
-        Self {
-            emulates: true,
-            ..self
-        }
+        Self { emulates: true, ..self }
     }
 
     pub fn emulates(&self) -> bool {
@@ -104,15 +97,9 @@ impl Cpu {
             let (start, end) = (pieces.start * PIECE, bytes.min(pieces.end * PIECE));
             let (to, from) = *ends.get();
             // SAFETY: the caller's promise, and pieces are apart.
-            unsafe {
-                to.add(start)
-                    .copy_from_nonoverlapping(from.add(start), end - start)
-            };
+            unsafe { to.add(start).copy_from_nonoverlapping(from.add(start), end - start) };
         };
-        self.beside_others(|| {
-            self.workers
-                .share("copy", bytes.div_ceil(PIECE), true, &copy)
-        })
+        self.beside_others(|| self.workers.share("copy", bytes.div_ceil(PIECE), true, &copy))
     }
 
     /// # Safety
@@ -124,14 +111,9 @@ impl Cpu {
                 size_of::<warpweft_kernels::__private::StateOf<K>>().div_ceil(4)
                     * grid.blocks.x as usize
             ];
-            let launch = Shared(Launch {
-                partials: partials.as_mut_ptr(),
-                ..*launch
-            });
+            let launch = Shared(Launch { partials: partials.as_mut_ptr(), ..*launch });
             // SAFETY: the caller's promise; the emulator gives each call a thread of `grid`.
-            emulator::run(&self.workers, K::NAME, grid, &|| unsafe {
-                enter(launch.get())
-            })
+            emulator::run(&self.workers, K::NAME, grid, &|| unsafe { enter(launch.get()) })
         } else {
             // SAFETY: the caller's promise.
             unsafe { loops::run(&self.workers, launch, grid.shared_bytes) }

@@ -27,9 +27,9 @@ impl Job<'_> {
     /// Does the next items, as many as `size` makes of the number left. False when there are none.
     fn advance(&self, size: impl Fn(usize) -> usize) -> bool {
         let end_from = |start: usize| start + size(self.total - start).clamp(1, self.total - start);
-        let Ok(start) = self.next.fetch_update(Relaxed, Relaxed, |start| {
-            (start < self.total).then(|| end_from(start))
-        }) else {
+        let Ok(start) =
+            self.next.fetch_update(Relaxed, Relaxed, |start| (start < self.total).then(|| end_from(start)))
+        else {
             return false;
         };
         if let Err(fault) = unwind::catch(self.kernel, || (self.work)(start..end_from(start))) {
@@ -57,13 +57,7 @@ impl Workers {
         long: bool,
         work: &(dyn Fn(Range<usize>) + Sync),
     ) -> Result<()> {
-        let job = Job {
-            kernel,
-            total,
-            next: AtomicUsize::new(0),
-            fault: OnceLock::new(),
-            work,
-        };
+        let job = Job { kernel, total, next: AtomicUsize::new(0), fault: OnceLock::new(), work };
         let threads = self.threads();
         let smallest = total / (64 * threads);
         if !long {
@@ -75,19 +69,13 @@ impl Workers {
         }
         // Long stretches first, for the prefetcher; short ones last, so that threads finish together.
         let take_part = || while job.advance(|left| smallest.max(left / (2 * threads))) {};
-        let helpers = threads
-            .min(total - job.next.load(Relaxed))
-            .saturating_sub(1);
+        let helpers = threads.min(total - job.next.load(Relaxed)).saturating_sub(1);
         match self {
             _ if helpers == 0 => take_part(),
             Self::Global => rayon::in_place_scope(|scope| with_helpers(scope, helpers, &take_part)),
-            Self::Own(pool) => {
-                pool.in_place_scope(|scope| with_helpers(scope, helpers, &take_part))
-            }
+            Self::Own(pool) => pool.in_place_scope(|scope| with_helpers(scope, helpers, &take_part)),
         }
-        job.fault
-            .into_inner()
-            .map_or(Ok(()), |fault| Err(fault.into()))
+        job.fault.into_inner().map_or(Ok(()), |fault| Err(fault.into()))
     }
 }
 

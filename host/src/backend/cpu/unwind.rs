@@ -40,12 +40,7 @@ pub(super) fn catch(kernel: &str, work: impl FnOnce()) -> Result<(), Box<Fault>>
             Ok(record) => Fault::decode(kernel, &record, host_text),
             Err(_) => {
                 let (file, line, message) = LAST_PANIC.take().unwrap_or_default();
-                Fault {
-                    kernel: kernel.to_owned(),
-                    file,
-                    line,
-                    cause: FaultCause::Panic { message },
-                }
+                Fault { kernel: kernel.to_owned(), file, line, cause: FaultCause::Panic { message } }
             }
         }),
     })
@@ -56,8 +51,7 @@ fn host_text(text: Text) -> String {
         return String::new();
     }
     // SAFETY: a record's texts are `&'static str`s.
-    let bytes = unsafe {
-        std::slice::from_raw_parts(std::ptr::with_exposed_provenance(text.address), text.len)
-    };
+    let bytes =
+        unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(text.address), text.len) };
     String::from_utf8_lossy(bytes).into_owned()
 }

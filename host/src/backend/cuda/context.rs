@@ -25,43 +25,24 @@ impl Card {
         unsafe { call!(cuInit(0)) }.map_err(|error| no_gpu(error.to_string()))?;
         let count = wrapped("cuDeviceGetCount", Device::num_devices())?;
         if ordinal >= count {
-            return Err(no_gpu(format!(
-                "cuda:{ordinal} was asked for, and the driver sees {count}"
-            )));
+            return Err(no_gpu(format!("cuda:{ordinal} was asked for, and the driver sees {count}")));
         }
         let device = wrapped("cuDeviceGet", Device::get_device(ordinal))?;
         let name = wrapped("cuDeviceGetName", device.name())?;
-        let attribute =
-            |attribute| wrapped("cuDeviceGetAttribute", device.get_attribute(attribute));
+        let attribute = |attribute| wrapped("cuDeviceGetAttribute", device.get_attribute(attribute));
         let arch = (10 * attribute(DeviceAttribute::ComputeCapabilityMajor)?
             + attribute(DeviceAttribute::ComputeCapabilityMinor)?) as u32;
         if arch < OLDEST_ARCH {
-            return Err(no_gpu(format!(
-                "{name} is sm_{arch}, and kernels need sm_{OLDEST_ARCH} or newer"
-            )));
+            return Err(no_gpu(format!("{name} is sm_{arch}, and kernels need sm_{OLDEST_ARCH} or newer")));
         }
         let mut max_shared_bytes = 0;
-        let opt_in =
-            cust::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
+        let opt_in = cust::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
         // SAFETY: writes one integer.
-        unsafe {
-            call!(cuDeviceGetAttribute(
-                &mut max_shared_bytes,
-                opt_in,
-                device.as_raw()
-            ))
-        }?;
+        unsafe { call!(cuDeviceGetAttribute(&mut max_shared_bytes, opt_in, device.as_raw())) }?;
         let context = wrapped("cuDevicePrimaryCtxRetain", Context::new(device))
             .map_err(|error| no_gpu(error.to_string()))?;
         let memory_bytes = wrapped("cuDeviceTotalMem", device.total_memory())?;
-        Ok(Self {
-            context,
-            ordinal,
-            name,
-            arch,
-            memory_bytes,
-            max_shared_bytes: max_shared_bytes as usize,
-        })
+        Ok(Self { context, ordinal, name, arch, memory_bytes, max_shared_bytes: max_shared_bytes as usize })
     }
 
     /// Every use of the GPU starts with this, since the thread may be new or on another card.

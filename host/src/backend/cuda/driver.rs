@@ -19,11 +19,7 @@ pub(super) use call;
 pub(super) fn check(call: &'static str, code: u32) -> Result<()> {
     match code {
         0 => Ok(()),
-        _ => Err(Error::Driver {
-            call,
-            code,
-            description: describe(code),
-        }),
+        _ => Err(Error::Driver { call, code, description: describe(code) }),
     }
 }
 
@@ -48,9 +44,5 @@ pub(super) fn describe(code: u32) -> String {
 
 /// The operations that cust wraps report through its own error type.
 pub(super) fn wrapped<V>(call: &'static str, result: cust::error::CudaResult<V>) -> Result<V> {
-    result.map_err(|error| Error::Driver {
-        call,
-        code: error as u32,
-        description: error.to_string(),
-    })
+    result.map_err(|error| Error::Driver { call, code: error as u32, description: error.to_string() })
 }

@@ -20,21 +20,13 @@ impl Cuda {
     /// The launches were checked.
     pub unsafe fn graph(&self, launches: &[GpuLaunch]) -> Result<CudaGraph> {
         self.card.bind()?;
-        let mut made = CudaGraph {
-            graph: null_mut(),
-            executable: null_mut(),
-            card: self.card.clone(),
-        };
+        let mut made = CudaGraph { graph: null_mut(), executable: null_mut(), card: self.card.clone() };
         let mut last: Option<sys::CUgraphNode> = None;
         // SAFETY: the driver copies each node's parameters, and `made` owns the handles.
         unsafe {
             call!(cuGraphCreate(&mut made.graph, 0))?;
             for launch in launches {
-                let Grid {
-                    blocks,
-                    threads,
-                    shared_bytes,
-                } = *launch.grid;
+                let Grid { blocks, threads, shared_bytes } = *launch.grid;
                 let mut parameter = launch.parameter;
                 let description = sys::CUDA_KERNEL_NODE_PARAMS {
                     func: self.function_of(launch)?,
@@ -50,20 +42,10 @@ impl Cuda {
                 };
                 let (mut node, after) = (null_mut(), last.as_slice());
                 let first_after = after.first().map_or(std::ptr::null(), std::ptr::from_ref);
-                call!(cuGraphAddKernelNode(
-                    &mut node,
-                    made.graph,
-                    first_after,
-                    after.len(),
-                    &description
-                ))?;
+                call!(cuGraphAddKernelNode(&mut node, made.graph, first_after, after.len(), &description))?;
                 last = Some(node);
             }
-            call!(cuGraphInstantiateWithFlags(
-                &mut made.executable,
-                made.graph,
-                0
-            ))?;
+            call!(cuGraphInstantiateWithFlags(&mut made.executable, made.graph, 0))?;
         }
         Ok(made)
     }

@@ -47,13 +47,7 @@ impl Cuda {
     /// The launch was checked, and its memory is freed only in stream order.
     pub unsafe fn launch(&self, launch: &GpuLaunch) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe {
-            self.start(
-                self.function_of(launch)?,
-                launch.grid,
-                &[launch.parameter.cast()],
-            )
-        }
+        unsafe { self.start(self.function_of(launch)?, launch.grid, &[launch.parameter.cast()]) }
     }
 
     /// # Safety
@@ -66,27 +60,12 @@ impl Cuda {
         parameters: &[*const c_void],
     ) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe {
-            self.start(
-                self.function(entry, ptx, entry, grid.shared_bytes)?,
-                grid,
-                parameters,
-            )
-        }
+        unsafe { self.start(self.function(entry, ptx, entry, grid.shared_bytes)?, grid, parameters) }
     }
 
     #[inline]
-    unsafe fn start(
-        &self,
-        function: CUfunction,
-        grid: &Grid,
-        parameters: &[*const c_void],
-    ) -> Result<()> {
-        let Grid {
-            blocks,
-            threads,
-            shared_bytes,
-        } = *grid;
+    unsafe fn start(&self, function: CUfunction, grid: &Grid, parameters: &[*const c_void]) -> Result<()> {
+        let Grid { blocks, threads, shared_bytes } = *grid;
         // SAFETY: the caller's promise. The driver copies the parameters before it returns.
         unsafe {
             call!(cuLaunchKernel(
@@ -113,11 +92,7 @@ impl Cuda {
         if image.min_arch > self.card.arch {
             return Err(Error::invalid(
                 kernel,
-                format!(
-                    "the kernel needs sm_{}, and this is {}",
-                    image.min_arch,
-                    self.description()
-                ),
+                format!("the kernel needs sm_{}, and this is {}", image.min_arch, self.description()),
             ));
         }
         self.function(kernel, ptx, image.entry, launch.grid.shared_bytes)
@@ -134,10 +109,7 @@ impl Cuda {
         use std::collections::btree_map::Entry;
         self.card.bind()?;
         let loaded = &mut *lock(&self.kernels);
-        let function = match loaded
-            .functions
-            .entry((ptx.as_ptr().addr(), entry.as_ptr().addr()))
-        {
+        let function = match loaded.functions.entry((ptx.as_ptr().addr(), entry.as_ptr().addr())) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let module = compile(kernel, ptx)?;
@@ -154,21 +126,12 @@ impl Cuda {
                 let limit = self.card.max_shared_bytes;
                 return Err(Error::invalid(
                     kernel,
-                    format!(
-                        "{shared_bytes} bytes of shared memory are more than this card's {limit}"
-                    ),
+                    format!("{shared_bytes} bytes of shared memory are more than this card's {limit}"),
                 ));
             }
-            let attribute =
-                sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            let attribute = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
             // SAFETY: the function is loaded.
-            unsafe {
-                call!(cuFuncSetAttribute(
-                    function.handle,
-                    attribute,
-                    shared_bytes as i32
-                ))
-            }?;
+            unsafe { call!(cuFuncSetAttribute(function.handle, attribute, shared_bytes as i32)) }?;
             function.allowed_shared_bytes = shared_bytes;
         }
         Ok(function.handle)
@@ -181,19 +144,10 @@ impl Cuda {
         // SAFETY: the variable is written only if it has the size of `context`, and a copy from
         // pageable memory has read its source when it returns.
         unsafe {
-            let found = call!(cuModuleGetGlobal_v2(
-                &mut address,
-                &mut bytes,
-                module,
-                c"warpweft_context".as_ptr()
-            ));
+            let found =
+                call!(cuModuleGetGlobal_v2(&mut address, &mut bytes, module, c"warpweft_context".as_ptr()));
             if found.is_ok() && bytes == size_of_val(&context) {
-                call!(cuMemcpyHtoDAsync_v2(
-                    address,
-                    context.as_ptr().cast(),
-                    bytes,
-                    self.stream
-                ))?;
+                call!(cuMemcpyHtoDAsync_v2(address, context.as_ptr().cast(), bytes, self.stream))?;
             }
         }
         Ok(())
@@ -207,14 +161,9 @@ fn c_string(kernel: &str, text: &str) -> Result<CString> {
 fn compile(kernel: &str, ptx: &str) -> Result<CUmodule> {
     let ptx = c_string(kernel, ptx)?;
     let mut log = vec![0_u8; 16 << 10];
-    let mut options = [
-        CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
-        CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
-    ];
-    let mut values = [
-        log.as_mut_ptr().cast(),
-        std::ptr::without_provenance_mut::<c_void>(log.len() - 1),
-    ];
+    let mut options =
+        [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+    let mut values = [log.as_mut_ptr().cast(), std::ptr::without_provenance_mut::<c_void>(log.len() - 1)];
     let mut module = null_mut();
     // SAFETY: the log has the stated size, and the PTX ends in a NUL.
     let code = unsafe {
@@ -231,22 +180,14 @@ fn compile(kernel: &str, ptx: &str) -> Result<CUmodule> {
         UNSUPPORTED_PTX_VERSION => "its PTX is newer than the driver; update the driver, or build with an older libNVVM (`setup nvvm --cuda 12`) or with WARPWEFT_COMPILER=llvm".into(),
         _ => describe(code),
     };
-    let log = CStr::from_bytes_until_nul(&log)
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned();
-    Err(Error::Jit {
-        kernel: kernel.to_owned(),
-        reason,
-        log,
-    })
+    let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy().into_owned();
+    Err(Error::Jit { kernel: kernel.to_owned(), reason, log })
 }
 
 fn find(module: CUmodule, entry: &str) -> Result<CUfunction> {
     let (name, mut function) = (c_string(entry, entry)?, null_mut());
     // SAFETY: the module is loaded, and the name ends in a NUL.
-    unsafe { call!(cuModuleGetFunction(&mut function, module, name.as_ptr())) }.map_err(
-        |error| Error::invalid(entry, format!("the PTX has no such entry point: {error}")),
-    )?;
+    unsafe { call!(cuModuleGetFunction(&mut function, module, name.as_ptr())) }
+        .map_err(|error| Error::invalid(entry, format!("the PTX has no such entry point: {error}")))?;
     Ok(function)
 }

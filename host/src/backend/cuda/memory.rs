@@ -40,30 +40,14 @@ impl Cuda {
         let mut address = 0;
         // SAFETY: pool and stream are alive, and only the new block is written.
         unsafe {
-            let mut allocate = || {
-                call!(cuMemAllocFromPoolAsync(
-                    &mut address,
-                    bytes,
-                    self.pool,
-                    self.stream
-                ))
-            };
+            let mut allocate = || call!(cuMemAllocFromPoolAsync(&mut address, bytes, self.pool, self.stream));
             let mut outcome = allocate();
-            if matches!(
-                outcome,
-                Err(Error::Driver {
-                    code: OUT_OF_MEMORY,
-                    ..
-                })
-            ) {
+            if matches!(outcome, Err(Error::Driver { code: OUT_OF_MEMORY, .. })) {
                 self.trim()?;
                 outcome = allocate();
             }
             match outcome {
-                Err(Error::Driver {
-                    code: OUT_OF_MEMORY,
-                    ..
-                }) => return self.trim().map(|()| None),
+                Err(Error::Driver { code: OUT_OF_MEMORY, .. }) => return self.trim().map(|()| None),
                 other => other?,
             }
             if contents == Contents::Zeros {
@@ -84,10 +68,7 @@ impl Cuda {
     pub unsafe fn free(&self, address: *mut u8) {
         // A failure means a lost context, which the next operation reports.
         // SAFETY: the caller's promise.
-        let _ = self
-            .card
-            .bind()
-            .and_then(|()| unsafe { call!(cuMemFreeAsync(address as u64, self.stream)) });
+        let _ = self.card.bind().and_then(|()| unsafe { call!(cuMemFreeAsync(address as u64, self.stream)) });
     }
 
     /// # Safety
@@ -98,14 +79,7 @@ impl Cuda {
         }
         self.card.bind()?;
         // SAFETY: the caller's promise; the wait keeps `from` borrowed even if it is pinned.
-        unsafe {
-            call!(cuMemcpyHtoDAsync_v2(
-                to as u64,
-                from.as_ptr().cast(),
-                from.len(),
-                self.stream
-            ))
-        }?;
+        unsafe { call!(cuMemcpyHtoDAsync_v2(to as u64, from.as_ptr().cast(), from.len(), self.stream)) }?;
         self.wait()
     }
 
@@ -125,14 +99,7 @@ impl Cuda {
         }
         self.card.bind()?;
         // SAFETY: the caller's promise.
-        unsafe {
-            call!(cuMemcpyDtoHAsync_v2(
-                to.as_mut_ptr().cast(),
-                from as u64,
-                to.len(),
-                self.stream
-            ))
-        }
+        unsafe { call!(cuMemcpyDtoHAsync_v2(to.as_mut_ptr().cast(), from as u64, to.len(), self.stream)) }
     }
 
     /// # Safety
@@ -140,13 +107,6 @@ impl Cuda {
     pub unsafe fn copy(&self, to: *mut u8, from: *const u8, bytes: usize) -> Result<()> {
         self.card.bind()?;
         // SAFETY: the caller's promise.
-        unsafe {
-            call!(cuMemcpyDtoDAsync_v2(
-                to as u64,
-                from as u64,
-                bytes,
-                self.stream
-            ))
-        }
+        unsafe { call!(cuMemcpyDtoDAsync_v2(to as u64, from as u64, bytes, self.stream)) }
     }
 }

@@ -69,15 +69,9 @@ impl Cuda {
         // SAFETY: each call fills in one handle, which `drop` releases if it is not null. Mapped
         // host memory has one address for host and device.
         unsafe {
-            call!(cuStreamCreate(
-                &mut cuda.stream,
-                sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32
-            ))?;
+            call!(cuStreamCreate(&mut cuda.stream, sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32))?;
             cuda.pool = memory::create_pool(ordinal)?;
-            call!(cuMemAlloc_v2(
-                (&raw mut cuda.scratch).cast(),
-                size_of::<Scratch>()
-            ))?;
+            call!(cuMemAlloc_v2((&raw mut cuda.scratch).cast(), size_of::<Scratch>()))?;
             call!(cuMemHostAlloc(
                 (&raw mut cuda.mailbox).cast(),
                 size_of::<Mailbox>(),
@@ -111,27 +105,16 @@ impl Cuda {
     }
 
     fn control(&self) -> *mut Control {
-        self.scratch
-            .wrapping_byte_add(std::mem::offset_of!(Scratch, control))
-            .cast()
+        self.scratch.wrapping_byte_add(std::mem::offset_of!(Scratch, control)).cast()
     }
 
     fn fault_record(&self) -> *mut Record {
-        self.mailbox
-            .wrapping_byte_add(std::mem::offset_of!(Mailbox, fault))
-            .cast()
+        self.mailbox.wrapping_byte_add(std::mem::offset_of!(Mailbox, fault)).cast()
     }
 
     fn clear_control(&self) -> Result<()> {
         // SAFETY: the scratch memory holds a `Control`.
-        unsafe {
-            call!(cuMemsetD8Async(
-                self.control() as u64,
-                0,
-                size_of::<Control>(),
-                self.stream
-            ))
-        }
+        unsafe { call!(cuMemsetD8Async(self.control() as u64, 0, size_of::<Control>(), self.stream)) }
     }
 
     /// Waits for the stream, and leaves any fault for later.
@@ -186,10 +169,9 @@ impl Cuda {
         self.sync_in_turn(&turn)?;
         // SAFETY: the work is done, and the lock keeps other results out.
         unsafe {
-            self.mailbox.cast::<u8>().copy_to_nonoverlapping(
-                area.0.as_mut_ptr().cast(),
-                bytes.min(size_of::<ResultArea>()),
-            )
+            self.mailbox
+                .cast::<u8>()
+                .copy_to_nonoverlapping(area.0.as_mut_ptr().cast(), bytes.min(size_of::<ResultArea>()))
         };
         Ok(())
     }
