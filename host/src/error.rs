@@ -92,6 +92,25 @@ pub enum Error {
 }
 
 impl Error {
+    /// Checks an index into a shape that starts at 0.
+    pub(crate) fn require_inside<const R: usize>(
+        operation: impl ToString,
+        index: [usize; R],
+        shape: [usize; R],
+    ) -> Result<()> {
+        if (0..R).all(|axis| index[axis] < shape[axis]) {
+            return Ok(());
+        }
+        let index = index.map(|coordinate| coordinate as i128);
+        Err(Self::OutOfBounds {
+            operation: operation.to_string(),
+            first: index.to_vec(),
+            last: index.to_vec(),
+            shape: shape.to_vec(),
+            lower_bounds: vec![0; R],
+        })
+    }
+
     #[cold]
     pub(crate) fn invalid(operation: impl ToString, reason: impl ToString) -> Self {
         Self::Invalid { operation: operation.to_string(), reason: reason.to_string() }

@@ -32,6 +32,7 @@ mod error;
 mod fault;
 mod launch;
 mod scalar;
+mod sparse;
 
 pub use array::{Array, ArrayView, ArrayViewMut, Dense, Fortran, IntoShape, storage};
 pub use device::{Device, DeviceKind};
@@ -41,7 +42,8 @@ pub use launch::{
     Argument, Arguments, AxisRange, Black, Destination, Graph, Grid, IntoRange, Recorder, Red, Step,
 };
 pub use scalar::Scalar;
-pub use warpweft_kernels::{ColumnMajor, Layout, Pod, RowMajor, Strided};
+pub use sparse::{Csc, Csr, SPARSE_LIMIT, Sparse, SparseParts};
+pub use warpweft_kernels::{ColumnMajor, Layout, Major, Pod, RowMajor, Strided};
 
 mod sealed {
     pub trait Sealed {}

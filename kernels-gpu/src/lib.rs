@@ -35,18 +35,22 @@ mod fault;
 mod index;
 #[allow(missing_docs)]
 mod launch;
+mod major;
 pub mod math;
 mod number;
 pub mod raw;
 mod reduce;
+mod sparse;
 mod words;
 
 pub use bytemuck::{self, Pod, Zeroable};
 pub use dense::{ColumnMajor, InPlace, Layout, RowMajor, Strided, View, ViewMut};
 pub use index::{Coordinate, Index};
 pub use launch::{Compiled, Kernel};
+pub use major::Major;
 pub use number::{Number, Real};
 pub use reduce::{ArgMax, ArgMin, Found, Max, Min, Operator, Product, Reduction, Sum};
+pub use sparse::{CscColumnMut, CscView, CsrRowMut, CsrView, SparseLine, SparseLineMut, SparseView};
 
 /// Defines a parallel loop: the function is one iteration.
 ///

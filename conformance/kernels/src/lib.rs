@@ -10,3 +10,4 @@ pub mod maths;
 #[allow(unsafe_code)]
 pub mod raw;
 pub mod reductions;
+pub mod sparse;

@@ -9,6 +9,7 @@ mod views;
 
 pub(crate) use shape::has_layout;
 pub use shape::{Fortran, IntoShape};
+pub(crate) use transfer::host_zeros;
 
 use crate::{Device, Layout, Pod, RowMajor};
 use std::fmt;

@@ -14,12 +14,18 @@ pub(super) fn bytes<T: Pod>(elements: &[T]) -> &[u8] {
     bytemuck::try_cast_slice(elements).unwrap_or_default()
 }
 
+/// `vec![zero; len]`, with an error where that would abort.
+pub(crate) fn host_zeros<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory {
+        bytes: len.saturating_mul(size_of::<T>()),
+        device: "the host".into(),
+    })
+}
+
 impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     /// Waits for queued work and returns the elements, in the order of the layout.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let too_large =
-            |()| Error::OutOfMemory { bytes: self.len() * size_of::<T>(), device: "the host".into() };
-        let mut elements = bytemuck::try_zeroed_vec(self.len()).map_err(too_large)?;
+        let mut elements = host_zeros(self.len())?;
         self.copy_to_slice(&mut elements)?;
         Ok(elements)
     }

@@ -3,6 +3,7 @@
 pub(crate) mod args;
 mod graph;
 mod grid;
+mod lines;
 mod prepared;
 pub(crate) mod range;
 mod tiling;

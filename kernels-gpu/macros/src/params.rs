@@ -7,7 +7,18 @@ use syn::{parse_quote, GenericArgument, PathArguments, Type};
 
 /// The library's parameter types with a lifetime, which users may leave out. Other spellings, such
 /// as aliases, write `'_`.
-const BORROWING: &[&str] = &["View", "ViewMut", "InPlace", "RawViewMut"];
+const BORROWING: &[&str] = &[
+    "View",
+    "ViewMut",
+    "InPlace",
+    "RawViewMut",
+    "SparseView",
+    "SparseLineMut",
+    "CsrView",
+    "CscView",
+    "CsrRowMut",
+    "CscColumnMut",
+];
 
 /// The type that implements `Param` for a parameter declared as `declared`.
 pub fn passed_as(declared: &Type) -> TokenStream {

@@ -1,0 +1,10 @@
+//! Sparse, ragged and dual arrays, files, transfers and other crates' arrays, on every device.
+
+#[macro_use]
+extern crate warpweft_conformance;
+
+mod sparse;
+
+fn main() {
+    warpweft_conformance::run(&[sparse::CASES]);
+}
