@@ -70,6 +70,7 @@ pub use sparse::{CscColumnMut, CscView, CsrRowMut, CsrView, SparseLine, SparseLi
 /// |---|---|
 /// | `reduce = R` | The returned values are combined by the [`Reduction`] `R` |
 /// | `instances(f32, f64)`, `instances(<f32, 2>, …)` | The uses of a generic kernel, which are compiled ahead of time |
+/// | `unroll = false` | One copy of the body in the GPU code, not five: for a long body, which gains nothing from them and compiles slowly. Results are the same |
 ///
 /// ```
 /// use warpweft_kernels::{for_all, Real, Sum, View};

@@ -38,11 +38,7 @@ pub fn run(common: &Common, workloads: &[(&str, Checked)]) -> Result<()> {
             }
         }
     }
-    ensure!(
-        failures == 0,
-        "{failures} of {} workloads failed",
-        workloads.len()
-    );
+    ensure!(failures == 0, "{failures} of {} workloads failed", workloads.len());
     if common.json {
         print(
             json!({ "device": device.to_string(), "compiler": workload::compiler(&device), "workloads": reports }),

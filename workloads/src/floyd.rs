@@ -30,11 +30,7 @@ fn by_pivots(device: &Device, distances: &mut Array<f32, 2>) -> Result<()> {
     let (mut to_pivot, mut from_pivot) = (Array::zeros(device, n)?, Array::zeros(device, n)?);
     let progress = progress("pivots", Some(n));
     for pivot in 0..n {
-        device.run(
-            snapshot,
-            n,
-            (&mut to_pivot, &mut from_pivot, &*distances, pivot),
-        )?;
+        device.run(snapshot, n, (&mut to_pivot, &mut from_pivot, &*distances, pivot))?;
         device.run(relax, [n, n], (&mut *distances, &to_pivot, &from_pivot))?;
         progress.inc(1);
     }
@@ -58,31 +54,15 @@ impl Workload for Floyd {
         }
         let pairs = distances.len() as f64;
         let result = json!({ "mean_distance": total / pairs, "unreachable": unreachable });
-        Ok(Outcome {
-            size: format!("{n} nodes"),
-            seconds,
-            bytes: 8.0 * pairs * n as f64,
-            result,
-        })
+        Ok(Outcome { size: format!("{n} nodes"), seconds, bytes: 8.0 * pairs * n as f64, result })
     }
 
     fn checked(device: &Device) -> Result<Outcome> {
         let (n, neighbours) = (400, 6);
-        let outcome = Self {
-            n,
-            neighbours,
-            method: Method::Loop,
-        }
-        .run(device, None)?;
-        let hops: usize = (0..n)
-            .map(|apart| apart.min(n - apart).div_ceil(neighbours))
-            .sum();
+        let outcome = Self { n, neighbours, method: Method::Loop }.run(device, None)?;
+        let hops: usize = (0..n).map(|apart| apart.min(n - apart).div_ceil(neighbours)).sum();
         let expected = json!({ "mean_distance": hops as f64 / n as f64, "unreachable": 0 });
-        ensure!(
-            outcome.result == expected,
-            "got {}, and a ring has {expected}",
-            outcome.result
-        );
+        ensure!(outcome.result == expected, "got {}, and a ring has {expected}", outcome.result);
         Ok(outcome)
     }
 }

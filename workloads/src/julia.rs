@@ -33,8 +33,7 @@ impl Workload for Julia {
         let n = self.n;
         let mut picture = Array::zeros(device, [n, n])?;
         let (total, seconds) = timed(device, || {
-            let (progress, rows, mut total) =
-                (progress("rows", Some(n)), PIXELS_PER_LAUNCH.div_ceil(n), 0);
+            let (progress, rows, mut total) = (progress("rows", Some(n)), PIXELS_PER_LAUNCH.div_ceil(n), 0);
             for first in (0..n).step_by(rows) {
                 let band = [first..n.min(first + rows), 0..n];
                 total += match self.precision {
@@ -60,11 +59,7 @@ impl Workload for Julia {
 
     fn checked(device: &Device) -> Result<Outcome> {
         let n = 1024;
-        let outcome = Self {
-            n,
-            precision: Precision::F64,
-        }
-        .run(device, None)?;
+        let outcome = Self { n, precision: Precision::F64 }.run(device, None)?;
         let escape = |pixel: usize| {
             let [mut x, mut y] = [pixel % n, pixel / n].map(|i| -1.6 + 3.2 * i as f64 / n as f64);
             let escaped = (1..=MAX_ITERATIONS).find(|_| {

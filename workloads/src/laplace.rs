@@ -18,10 +18,7 @@ pub struct Laplace {
 
 /// Even 0 is reached: temperatures only rise, so in floating point they come to rest.
 fn tolerance(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|&tolerance| tolerance >= 0.0)
-        .ok_or("expected a number from 0 up")
+    text.parse().ok().filter(|&tolerance| tolerance >= 0.0).ok_or("expected a number from 0 up")
 }
 
 impl Laplace {
@@ -41,15 +38,12 @@ impl Laplace {
     /// The same sweeps in plain Rust.
     fn serially(&self) -> (u64, f64) {
         let width = self.n + 2;
-        let mut prev: Vec<f64> = (0..width * width)
-            .map(|at| self.start([at / width, at % width]))
-            .collect();
+        let mut prev: Vec<f64> = (0..width * width).map(|at| self.start([at / width, at % width])).collect();
         let mut next = prev.clone();
         for iterations in 1.. {
             let mut change = 0.0_f64;
             for at in (1..=self.n).flat_map(|i| i * width + 1..(i + 1) * width - 1) {
-                next[at] =
-                    0.25 * (prev[at - width] + prev[at + width] + prev[at - 1] + prev[at + 1]);
+                next[at] = 0.25 * (prev[at - width] + prev[at + width] + prev[at - 1] + prev[at + 1]);
                 change = change.max((next[at] - prev[at]).abs());
             }
             if change <= self.tolerance {
@@ -90,26 +84,14 @@ impl Workload for Laplace {
         }
         let bytes = 16.0 * (n * n) as f64 * iterations as f64;
         let result = json!({ "iterations": iterations, "max_change": max_change });
-        Ok(Outcome {
-            size: format!("{n} × {n}, {iterations} sweeps"),
-            seconds,
-            bytes,
-            result,
-        })
+        Ok(Outcome { size: format!("{n} × {n}, {iterations} sweeps"), seconds, bytes, result })
     }
 
     fn checked(device: &Device) -> Result<Outcome> {
-        let plate = Self {
-            n: 1500,
-            tolerance: 0.5,
-        };
+        let plate = Self { n: 1500, tolerance: 0.5 };
         let (outcome, (iterations, change)) = (plate.run(device, None)?, plate.serially());
         let expected = json!({ "iterations": iterations, "max_change": change });
-        ensure!(
-            outcome.result == expected,
-            "got {}, and plain loops give {expected}",
-            outcome.result
-        );
+        ensure!(outcome.result == expected, "got {}, and plain loops give {expected}", outcome.result);
         Ok(outcome)
     }
 }

@@ -30,41 +30,19 @@ impl Output {
     /// Checks what it can now, so that a long run does not end in a file that cannot be written.
     pub fn new(path: &Path, command: &str, formats: &[Format]) -> Result<Self> {
         let extension = path.extension().unwrap_or_default();
-        let Some(&format) = formats
-            .iter()
-            .find(|format| extension.eq_ignore_ascii_case(format.extension()))
+        let Some(&format) = formats.iter().find(|format| extension.eq_ignore_ascii_case(format.extension()))
         else {
-            let known: Vec<_> = formats
-                .iter()
-                .map(|format| format!(".{}", format.extension()))
-                .collect();
-            let saves = if known.is_empty() {
-                "nothing".into()
-            } else {
-                known.join(" or ")
-            };
-            bail!(Usage(format!(
-                "cannot write {}: `{command}` saves {saves}",
-                path.display()
-            )));
+            let known: Vec<_> = formats.iter().map(|format| format!(".{}", format.extension())).collect();
+            let saves = if known.is_empty() { "nothing".into() } else { known.join(" or ") };
+            bail!(Usage(format!("cannot write {}: `{command}` saves {saves}", path.display())));
         };
-        let output = Self {
-            path: path.into(),
-            format,
-        };
-        ensure!(
-            output.folder().is_dir(),
-            "cannot write {}: its folder does not exist",
-            path.display()
-        );
+        let output = Self { path: path.into(), format };
+        ensure!(output.folder().is_dir(), "cannot write {}: its folder does not exist", path.display());
         Ok(output)
     }
 
     fn folder(&self) -> &Path {
-        self.path
-            .parent()
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .unwrap_or(Path::new("."))
+        self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
     }
 
     /// Saves a plane. In a picture, `shade` of each value sets its colour.
@@ -78,13 +56,11 @@ impl Output {
     fn replace(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let attempt = || -> Result<()> {
             // Made as any new file is, so that it does not get a temporary file's permissions.
-            let staged = tempfile::Builder::new()
-                .make_in(self.folder(), |path| std::fs::File::create_new(path))?;
+            let staged =
+                tempfile::Builder::new().make_in(self.folder(), |path| std::fs::File::create_new(path))?;
             let mut file = BufWriter::new(staged.as_file());
             write(&mut file)?;
-            file.into_inner()
-                .map_err(std::io::IntoInnerError::into_error)?
-                .sync_all()?;
+            file.into_inner().map_err(std::io::IntoInnerError::into_error)?.sync_all()?;
             staged.persist(&self.path).map_err(|failed| failed.error)?;
             Ok(())
         };

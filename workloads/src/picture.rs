@@ -9,18 +9,12 @@ const NOT_FINITE: [u8; 3] = [255, 255, 255];
 
 /// A pixel for each element, row 0 at the top, in the perceptually uniform Inferno colours from
 /// the least shade to the greatest.
-pub fn write_png<T: Number>(
-    file: &mut dyn Write,
-    plane: &Array<T, 2>,
-    shade: fn(f64) -> f64,
-) -> Result<()> {
+pub fn write_png<T: Number>(file: &mut dyn Write, plane: &Array<T, 2>, shade: fn(f64) -> f64) -> Result<()> {
     let values = plane.to_vec()?;
     let shades = || values.iter().map(|value| shade(value.to_f64()));
     let finite = || shades().filter(|shade| shade.is_finite());
-    let (least, greatest) = (
-        finite().fold(f64::INFINITY, f64::min),
-        finite().fold(f64::NEG_INFINITY, f64::max),
-    );
+    let (least, greatest) =
+        (finite().fold(f64::INFINITY, f64::min), finite().fold(f64::NEG_INFINITY, f64::max));
     let palette: [_; 256] =
         std::array::from_fn(|level| colorous::INFERNO.eval_rational(level, 256).into_array());
     let colour = |shade: f64| match shade.is_finite() {

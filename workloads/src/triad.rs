@@ -21,37 +21,22 @@ impl Workload for Triad {
 
     fn run(&self, device: &Device, _output: Option<&Output>) -> Result<Outcome> {
         let n = self.n;
-        let (mut a, mut b, mut c) = (
-            Array::zeros(device, n)?,
-            Array::zeros(device, n)?,
-            Array::zeros(device, n)?,
-        );
+        let (mut a, mut b, mut c) =
+            (Array::zeros(device, n)?, Array::zeros(device, n)?, Array::zeros(device, n)?);
         device.run(initialise, n, (&mut b, &mut c))?;
         // One element first, so that loading the kernel is not timed.
         device.run(triad, n.min(1), (&mut a, &b, &c, SCALE))?;
-        let ((), seconds) = timed(device, || {
-            Ok(device.run(triad, n, (&mut a, &b, &c, SCALE))?)
-        })?;
+        let ((), seconds) = timed(device, || Ok(device.run(triad, n, (&mut a, &b, &c, SCALE))?))?;
         let result = json!({ "sum": device.run(sum, n, (&a,))? });
-        Ok(Outcome {
-            size: format!("n = {n}"),
-            seconds,
-            bytes: 24.0 * n as f64,
-            result,
-        })
+        Ok(Outcome { size: format!("n = {n}"), seconds, bytes: 24.0 * n as f64, result })
     }
 
     fn checked(device: &Device) -> Result<Outcome> {
         let n = 1 << 24;
         let outcome = Self { n }.run(device, None)?;
-        let sum_of_residues =
-            |m: usize| (n / m * (0..m).sum::<usize>() + (0..n % m).sum::<usize>()) as f64;
+        let sum_of_residues = |m: usize| (n / m * (0..m).sum::<usize>() + (0..n % m).sum::<usize>()) as f64;
         let exact = sum_of_residues(13) + SCALE * sum_of_residues(7);
-        ensure!(
-            outcome.result["sum"] == exact,
-            "got {}, and the sum is {exact}",
-            outcome.result
-        );
+        ensure!(outcome.result["sum"] == exact, "got {}, and the sum is {exact}", outcome.result);
         Ok(outcome)
     }
 }

@@ -74,10 +74,7 @@ impl Common {
 
     /// The file to save, if `command` can write its format.
     pub fn output(&self, command: &str, formats: &[Format]) -> Result<Option<Output>> {
-        self.output
-            .as_deref()
-            .map(|path| Output::new(path, command, formats))
-            .transpose()
+        self.output.as_deref().map(|path| Output::new(path, command, formats)).transpose()
     }
 }
 
@@ -126,20 +123,11 @@ pub fn timed<V>(device: &Device, work: impl FnOnce() -> Result<V>) -> Result<(V,
 /// Progress through `total` steps, or an unknown number. It shows only on a terminal.
 pub fn progress(steps: &'static str, total: Option<usize>) -> ProgressBar {
     let (bar, template) = match total {
-        Some(total) => (
-            ProgressBar::new(total as u64),
-            "{wide_bar} {pos}/{len} {prefix}, {eta} left",
-        ),
-        None => (
-            ProgressBar::no_length(),
-            "{spinner} {pos} {prefix} in {elapsed}{msg}",
-        ),
+        Some(total) => (ProgressBar::new(total as u64), "{wide_bar} {pos}/{len} {prefix}, {eta} left"),
+        None => (ProgressBar::no_length(), "{spinner} {pos} {prefix} in {elapsed}{msg}"),
     };
-    let style =
-        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    bar.with_style(style)
-        .with_prefix(steps)
-        .with_finish(ProgressFinish::AndClear)
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    bar.with_style(style).with_prefix(steps).with_finish(ProgressFinish::AndClear)
 }
 
 /// Unlike `println!`, this does not panic on a closed pipe.

@@ -10,11 +10,7 @@ fn run_in(folder: &std::path::Path, arguments: &str) -> (Option<i32>, String, St
         .current_dir(folder)
         .output()
         .unwrap();
-    (
-        done.status.code(),
-        String::from_utf8(done.stdout).unwrap(),
-        String::from_utf8(done.stderr).unwrap(),
-    )
+    (done.status.code(), String::from_utf8(done.stdout).unwrap(), String::from_utf8(done.stderr).unwrap())
 }
 
 fn run(arguments: &str) -> (Option<i32>, String, String) {
@@ -42,19 +38,10 @@ fn json_is_one_object_with_the_agreed_keys() {
 #[test]
 fn the_smallest_sizes_work() {
     assert_eq!(result("triad --n 0"), json!({ "sum": 0.0 }));
-    assert_eq!(
-        result("laplace --n 1"),
-        json!({ "iterations": 2, "max_change": 0.0 })
-    );
+    assert_eq!(result("laplace --n 1"), json!({ "iterations": 2, "max_change": 0.0 }));
     assert_eq!(result("laplace --n 9 --tolerance 0")["max_change"], 0.0);
-    assert_eq!(
-        result("floyd --n 1"),
-        json!({ "mean_distance": 0.0, "unreachable": 0 })
-    );
-    assert_eq!(
-        result("floyd --n 5 --neighbours 0"),
-        json!({ "mean_distance": 0.0, "unreachable": 20 })
-    );
+    assert_eq!(result("floyd --n 1"), json!({ "mean_distance": 0.0, "unreachable": 0 }));
+    assert_eq!(result("floyd --n 5 --neighbours 0"), json!({ "mean_distance": 0.0, "unreachable": 20 }));
     assert_eq!(
         result("floyd --n 4 --neighbours 9 --method loop"),
         json!({ "mean_distance": 0.75, "unreachable": 0 })
@@ -63,11 +50,9 @@ fn the_smallest_sizes_work() {
 
 #[test]
 fn the_emulated_gpu_gives_the_cpus_bits() {
-    for workload in [
-        "laplace --n 20 --tolerance 0.1",
-        "julia --n 70 --precision f32",
-        "floyd --n 40 --method loop",
-    ] {
+    for workload in
+        ["laplace --n 20 --tolerance 0.1", "julia --n 70 --precision f32", "floyd --n 40 --method loop"]
+    {
         assert_eq!(
             result(&format!("{workload} --device emulated")),
             result(&format!("{workload} --device cpu"))
@@ -105,23 +90,12 @@ fn pictures_decode_and_replace_the_old_file() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("Julia.PNG");
     std::fs::write(&path, "old").unwrap();
-    assert_eq!(
-        run_in(folder.path(), "julia --n 64 --output Julia.PNG").0,
-        Some(0)
-    );
+    assert_eq!(run_in(folder.path(), "julia --n 64 --output Julia.PNG").0, Some(0));
     let mut reader =
-        png::Decoder::new(std::io::BufReader::new(std::fs::File::open(&path).unwrap()))
-            .read_info()
-            .unwrap();
+        png::Decoder::new(std::io::BufReader::new(std::fs::File::open(&path).unwrap())).read_info().unwrap();
     let mut pixels = vec![0; 64 * 64 * 3];
     let frame = reader.next_frame(&mut pixels).unwrap();
     assert_eq!((frame.width, frame.height), (64, 64));
-    assert!(
-        pixels
-            .chunks(3)
-            .collect::<std::collections::HashSet<_>>()
-            .len()
-            > 50
-    );
+    assert!(pixels.chunks(3).collect::<std::collections::HashSet<_>>().len() > 50);
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
 }

@@ -5,7 +5,7 @@ macro_rules! functions {
         pub const NAMES: &[&str] = &[$($name),*];
 
         /// Each row gets every function of one row of inputs.
-        #[for_all(instances(f32, f64))]
+        #[for_all(instances(f32, f64), unroll = false)]
         pub fn every_function<T: Real>(i: usize, mut out: ViewMut<T, 1>, inputs: View<[T; 3], 1>) {
             let [$x, $y, $z] = inputs[i];
             let mut columns = 0_usize..;

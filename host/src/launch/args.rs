@@ -21,6 +21,8 @@ pub struct Binding<'a> {
     pub(crate) reversed: Option<bool>,
     /// Whether every output is contiguous along the fastest axis.
     pub(crate) contiguous: bool,
+    /// How far into a warp's worth of elements the last output's first lies.
+    pub(crate) misalignment: usize,
     /// Shared memory that a team needs.
     pub(crate) scratch_bytes: usize,
     /// While a graph is recorded, the memory that it must keep.
@@ -207,6 +209,7 @@ unsafe impl<S: StorageMut, T: Pod, const R: usize, L: Layout, I: Index<Axes = [u
     fn bind(self, binding: &mut Binding) -> Result<Self::Raw> {
         let placement: Self::Raw = binding.place(self)?;
         binding.contiguous &= placement.strides[R - 1] == 1;
+        binding.misalignment = placement.first.addr() / size_of::<T>().max(1) % 32;
         Ok(placement)
     }
 }

@@ -52,6 +52,7 @@ impl<K: Kernel + Compiled> Prepared<K> {
             place: Place { kernel: K::NAME, argument: 0 },
             reversed: K::Params::FIRST_AXIS_FASTEST,
             contiguous: true,
+            misalignment: 0,
             scratch_bytes: 0,
             kept,
         };
@@ -60,6 +61,7 @@ impl<K: Kernel + Compiled> Prepared<K> {
         let shape = tiling::Loop {
             reversed: binding.reversed.unwrap_or(false),
             contiguous: binding.contiguous,
+            misalignment: binding.misalignment,
             reduces: Launch::<K>::REDUCES,
             iteration_per_tile: Launch::<K>::ITERATION_PER_TILE,
         };

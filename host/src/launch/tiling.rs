@@ -18,6 +18,8 @@ pub(super) struct Loop {
     pub reversed: bool,
     /// Whether every output is contiguous along the fastest axis.
     pub contiguous: bool,
+    /// How far into a warp's worth of elements an output's first lies.
+    pub misalignment: usize,
     pub reduces: bool,
     pub iteration_per_tile: bool,
 }
@@ -34,6 +36,7 @@ pub(super) fn space<A: Axes>(kernel: &str, range: &Spans, shape: Loop) -> Result
         thread_bits: A::zeroed(),
         tiles: A::zeroed(),
         coloured_extent: 0,
+        lead_in: 0,
         tile_count: 0,
         tiles_per_block: 1,
         depth: 1,
@@ -60,7 +63,13 @@ pub(super) fn space<A: Axes>(kernel: &str, range: &Spans, shape: Loop) -> Result
         if positions >= WORTH_UNROLLING {
             let deep = Space::<A>::DEEP;
             space.depth = UNROLL as u8;
-            threads_needed = threads_needed.with(deep, space.count.get(deep).div_ceil(UNROLL));
+            // A reduction's tiles must not depend on addresses, and short lines have no threads to spare.
+            let (fastest, width) = (Space::<A>::FASTEST, space.count.get(Space::<A>::FASTEST));
+            if !shape.reduces && space.unit != 0 && width >= BLOCK_THREADS {
+                space.lead_in = shape.misalignment as u32;
+                threads_needed = threads_needed.with(fastest, width.saturating_add(shape.misalignment));
+            }
+            threads_needed = threads_needed.with(deep, threads_needed.get(deep).div_ceil(UNROLL));
         }
         space.thread_bits = thread_bits(threads_needed, shape.reduces);
     }

@@ -9,9 +9,6 @@ use quote::{format_ident, quote, ToTokens};
 use syn::ext::IdentExt;
 use syn::{parse_quote, Error, FnArg, Ident, ItemFn, ReturnType, Type};
 
-/// Equals `BLOCK_THREADS` of warpweft-kernels.
-const LOOP_THREADS: u32 = 256;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Loop,
@@ -29,7 +26,8 @@ pub fn kernel(kind: Kind, options: TokenStream, function: TokenStream) -> syn::R
     let items = items(&function, &kernel);
     let traits = traits(kind, &options, &function, &kernel)?;
     let launch = Launch {
-        threads: if kind == Kind::Raw { options.threads } else { Some(LOOP_THREADS) },
+        // A loop states no bounds, since with them ptxas spills to reach the next step of occupancy.
+        threads: options.threads,
         min_blocks: options.min_blocks.unwrap_or(0),
         arch: options.arch,
     };
@@ -149,10 +147,12 @@ fn traits(kind: Kind, options: &Options, function: &ItemFn, kernel: &Ident) -> s
     };
     let reduction = options.reduce.as_ref().map_or(quote!(#private::Nothing), ToTokens::to_token_stream);
     let name = signature.ident.unraw().to_string();
+    let unrolled = !options.rolled;
     let (bounded, arguments, where_clause) = signature.generics.split_for_impl();
     Ok(quote! {
         unsafe impl #bounded ::warpweft_kernels::Kernel for #kernel #arguments #where_clause {
             const NAME: &'static str = #name;
+            const UNROLLED: bool = #unrolled;
             type Mode = #private::#mode;
             type Index = #index;
             type Params = #list;

@@ -10,6 +10,7 @@ use syn::{parenthesized, AngleBracketedGenericArguments, GenericArgument, LitInt
 pub struct Options {
     pub reduce: Option<Type>,
     pub instances: Vec<Instance>,
+    pub rolled: bool,
     pub threads: Option<u32>,
     pub min_blocks: Option<u32>,
     pub arch: Option<u32>,
@@ -41,6 +42,8 @@ impl Options {
                 options.instances.extend(Punctuated::<Instance, Token![,]>::parse_terminated(&list)?);
             } else if !raw && meta.path.is_ident("reduce") {
                 options.reduce = Some(meta.value()?.parse()?);
+            } else if kind == Kind::Loop && meta.path.is_ident("unroll") {
+                options.rolled = !meta.value()?.parse::<syn::LitBool>()?.value;
             } else if raw && meta.path.is_ident("threads") {
                 options.threads = Some(number()?);
             } else if raw && meta.path.is_ident("min_blocks") {
@@ -53,7 +56,7 @@ impl Options {
             } else if raw {
                 return Err(meta.error("expected `instances`, `threads`, `min_blocks` or `sm`"));
             } else {
-                return Err(meta.error("expected `reduce` or `instances`"));
+                return Err(meta.error("expected `reduce`, `instances` or, for `for_all`, `unroll`"));
             }
             Ok(())
         });

@@ -90,6 +90,11 @@ pub fn spin() {
 }
 
 #[inline(always)]
+pub fn opaque(value: u32) -> u32 {
+    value
+}
+
+#[inline(always)]
 pub fn global<T>(pointer: *mut T) -> *mut T {
     pointer
 }

@@ -163,3 +163,11 @@ exact_maths! {
     trunc_f32(x): f32 = truncf32;
     trunc_f64(x): f64 = truncf64;
 }
+
+/// Hides a value from the optimiser.
+#[inline(always)]
+pub fn opaque(mut value: u32) -> u32 {
+    // SAFETY: changes nothing.
+    unsafe { asm!("mov.b32 {0}, {0};", inout(reg32) value, options(nomem, nostack)) };
+    value
+}

@@ -131,13 +131,22 @@ impl<const R: usize> Geometry<R> {
     #[inline(always)]
     #[track_caller]
     pub(crate) fn check(&self, index: [usize; R], axes: usize) {
-        // On a CPU, a branch for each axis lets the compiler take the checks out of the inner loop
-        // and vectorise it. On a GPU, one branch means less code.
-        let mut inside = true;
-        for axis in 0..axes {
-            inside &= index[axis].wrapping_sub(self.lower[axis]) < self.shape[axis];
-            if (!crate::arch::ON_GPU || axis + 1 == axes) && !inside {
+        let inside = |axis: usize| index[axis].wrapping_sub(self.lower[axis]) < self.shape[axis];
+        if crate::arch::ON_GPU {
+            // One branch means less code, and libNVVM would not unroll a loop that can exit early.
+            let mut all_inside = true;
+            for axis in 0..axes {
+                all_inside &= inside(axis);
+            }
+            if !all_inside {
                 fault::stop(Cause::OutOfBounds, [index, self.shape, self.lower]);
+            }
+        } else {
+            // A branch for each axis lets the compiler take the checks out of the inner loop.
+            for axis in 0..axes {
+                if !inside(axis) {
+                    fault::stop(Cause::OutOfBounds, [index, self.shape, self.lower]);
+                }
             }
         }
     }

@@ -46,9 +46,11 @@ unsafe fn run_tile<K: Kernel>(launch: &Launch<K>, tile: u32, mut total: StateOf<
         };
     }
 
-    let first = space.position(space.corner(tile), thread);
+    let corner = space.corner(tile);
+    let first = space.position(corner, thread);
     let position = |item| Space::deeper(first, item);
-    if (space.unit != 0) & (usize::from(space.depth) == UNROLL) & space.contains(position(UNROLL - 1)) {
+    let whole = space.contains(first) & space.contains(position(UNROLL - 1));
+    if K::UNROLLED && whole & (space.unit != 0) & (usize::from(space.depth) == UNROLL) {
         macro_rules! unrolled {
             ($($item:literal $at:ident $computed:ident),*) => {
                 $(let $at = launch.at(position($item), true);)*
@@ -59,8 +61,11 @@ unsafe fn run_tile<K: Kernel>(launch: &Launch<K>, tile: u32, mut total: StateOf<
         }
         unrolled!(0 at_0 computed_0, 1 at_1 computed_1, 2 at_2 computed_2, 3 at_3 computed_3);
     } else {
-        for item in 0..usize::from(space.depth) {
-            if let Some(offset) = space.offset(position(item)) {
+        for item in 0..u32::from(space.depth) {
+            // Otherwise the compiler keeps a register for every address that this loop could
+            // advance, and the path above pays for them in occupancy.
+            let first = space.position(corner, arch::opaque(thread));
+            if let Some(offset) = space.offset(Space::deeper(first, arch::opaque(item) as usize)) {
                 total = K::Reduction::merge(total, launch.run(&launch.at(offset, false)));
             }
         }

@@ -25,6 +25,8 @@ pub unsafe trait Kernel: Sized + 'static {
     /// How those values are combined.
     type Reduction: Reduction<Self::Value, Self::Index>;
     #[doc(hidden)]
+    const UNROLLED: bool;
+    #[doc(hidden)]
     type Mode: Mode;
     #[doc(hidden)]
     type Params: Param<Self::Index, Self::Mode>;

@@ -29,6 +29,9 @@ pub struct Space<A> {
     pub tiles: A,
     /// In a red-black loop, the extent of the fastest axis, of which every second index is a position.
     pub coloured_extent: usize,
+    /// How many threads the first tile along the fastest axis leaves idle, so that warps start on
+    /// cache lines of the output.
+    pub lead_in: u32,
     pub tile_count: u32,
     pub tiles_per_block: u32,
     /// A thread's iterations in a tile: 1 or [`UNROLL`].
@@ -85,7 +88,8 @@ impl<A: Axes> Space<A> {
             }
             let depth = if axis == Self::DEEP { u32::from(self.depth) } else { 1 };
             let extent = depth << self.thread_bits.get(axis) as u32;
-            corner = corner.with(axis, along as usize * extent as usize);
+            let lead_in = if axis == Self::FASTEST { self.lead_in as usize } else { 0 };
+            corner = corner.with(axis, (along as usize * extent as usize).wrapping_sub(lead_in));
         }
         corner
     }
@@ -101,7 +105,7 @@ impl<A: Axes> Space<A> {
             if axis == Self::DEEP && A::RANK > 1 {
                 along *= u32::from(self.depth);
             }
-            position = position.with(axis, corner.get(axis) + along as usize);
+            position = position.with(axis, corner.get(axis).wrapping_add(along as usize));
         }
         position
     }
@@ -109,7 +113,7 @@ impl<A: Axes> Space<A> {
     /// A thread's position number `item`, given its first.
     #[inline(always)]
     pub fn deeper(first: A, item: usize) -> A {
-        first.with(Self::DEEP, first.get(Self::DEEP) + item * Self::DEEP_STEP)
+        first.with(Self::DEEP, first.get(Self::DEEP).wrapping_add(item * Self::DEEP_STEP))
     }
 
     #[inline(always)]
@@ -129,7 +133,7 @@ impl<A: Axes> Space<A> {
         if A::RANK > 0 && self.colour != 0 {
             let wrong_colour =
                 (offset.wrapping_sum() ^ self.start.wrapping_sum() ^ usize::from(self.colour)) & 1;
-            offset = offset.with(Self::FASTEST, offset.get(Self::FASTEST) + wrong_colour);
+            offset = offset.with(Self::FASTEST, offset.get(Self::FASTEST).wrapping_add(wrong_colour));
             inside &= offset.get(Self::FASTEST) < self.coloured_extent;
         }
         inside.then_some(offset)

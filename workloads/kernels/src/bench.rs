@@ -23,9 +23,7 @@ pub fn stencil3d([i, j, k]: [usize; 3], out: &mut f64, u: View<f64, 3>) {
 /// 64 well-mixed bits for each `i` and `seed`: SplitMix64.
 #[inline]
 pub fn random_bits(i: usize, seed: u64) -> u64 {
-    let state = (seed << 48)
-        .wrapping_add(i as u64 + 1)
-        .wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let state = (seed << 48).wrapping_add(i as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let mixed = (state ^ (state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     mixed ^ (mixed >> 31)

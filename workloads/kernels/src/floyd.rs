@@ -15,25 +15,14 @@ pub fn ring([i, j]: [usize; 2], distance: &mut f32, n: usize, neighbours: usize)
 
 /// Copies the pivot's row and column, so that [`relax`] can work in place.
 #[for_all]
-pub fn snapshot(
-    i: usize,
-    to_pivot: &mut f32,
-    from_pivot: &mut f32,
-    distances: View<f32, 2>,
-    pivot: usize,
-) {
+pub fn snapshot(i: usize, to_pivot: &mut f32, from_pivot: &mut f32, distances: View<f32, 2>, pivot: usize) {
     *to_pivot = distances[[i, pivot]];
     *from_pivot = distances[[pivot, i]];
 }
 
 /// Takes the path through the pivot where it is shorter.
 #[for_all]
-pub fn relax(
-    [i, j]: [usize; 2],
-    distance: &mut f32,
-    to_pivot: View<f32, 1>,
-    from_pivot: View<f32, 1>,
-) {
+pub fn relax([i, j]: [usize; 2], distance: &mut f32, to_pivot: View<f32, 1>, from_pivot: View<f32, 1>) {
     let through = to_pivot[i] + from_pivot[j];
     if through < *distance {
         *distance = through;

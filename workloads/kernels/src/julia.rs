@@ -13,10 +13,7 @@ pub fn escape_time<T: Real>([row, column]: [usize; 2], pixel: &mut u32, n: usize
     let (mut re, mut im) = (coordinate(column), coordinate(row));
     *pixel = 0;
     for iteration in 1..MAX_ITERATIONS + 1 {
-        (re, im) = (
-            re * re - im * im + number(-0.4),
-            number(2.0) * re * im + number(0.6),
-        );
+        (re, im) = (re * re - im * im + number(-0.4), number(2.0) * re * im + number(0.6));
         if re * re + im * im >= number(1000.0 * 1000.0) {
             *pixel = iteration;
             break;

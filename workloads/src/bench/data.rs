@@ -6,11 +6,7 @@ use warpweft_kernels::{Compiled, Real};
 use warpweft_workloads_kernels::bench::{DeviationKernel, RandomiseKernel, deviation, randomise};
 
 /// Random values from −1 to 1, made on the device.
-pub fn random<T: Real, const R: usize>(
-    device: &Device,
-    shape: [usize; R],
-    seed: u64,
-) -> Result<Array<T, R>>
+pub fn random<T: Real, const R: usize>(device: &Device, shape: [usize; R], seed: u64) -> Result<Array<T, R>>
 where
     RandomiseKernel<T>: Compiled,
 {
@@ -29,15 +25,9 @@ where
     DeviationKernel<T>: Compiled,
 {
     let n = ours.len();
-    let (difference, scale) = ours.device().run(
-        deviation::<T>,
-        n,
-        (&ours.view().reshape(n)?, &peers.view().reshape(n)?),
-    )?;
+    let (difference, scale) =
+        ours.device().run(deviation::<T>, n, (&ours.view().reshape(n)?, &peers.view().reshape(n)?))?;
     let agree = scale > T::ZERO && difference.to_f64() <= tolerance * scale.to_f64();
-    ensure!(
-        agree,
-        "our result and the peer's differ by {difference}, with values up to {scale}"
-    );
+    ensure!(agree, "our result and the peer's differ by {difference}, with values up to {scale}");
     Ok(())
 }

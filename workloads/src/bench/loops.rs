@@ -16,31 +16,11 @@ const CUDA: Source = source!("loops.cu", "cuda");
 const OPENMP: Source = source!("loops.c");
 
 pub const ON_GPU: &[Benchmark] = &[
-    Benchmark {
-        name: "triad",
-        peer: &CUDA,
-        run: |bench| triad(bench, "triad", "CUDA C++", 1 << 27),
-    },
-    Benchmark {
-        name: "stencil2d",
-        peer: &CUDA,
-        run: |bench| stencil2d(bench, "stencil2d", "CUDA C++"),
-    },
-    Benchmark {
-        name: "stencil3d",
-        peer: &CUDA,
-        run: stencil3d,
-    },
-    Benchmark {
-        name: "launch",
-        peer: &CUDA,
-        run: launch,
-    },
-    Benchmark {
-        name: "sum",
-        peer: &CUDA,
-        run: |bench| sum(bench, "sum", "CUB"),
-    },
+    Benchmark { name: "triad", peer: &CUDA, run: |bench| triad(bench, "triad", "CUDA C++", 1 << 27) },
+    Benchmark { name: "stencil2d", peer: &CUDA, run: |bench| stencil2d(bench, "stencil2d", "CUDA C++") },
+    Benchmark { name: "stencil3d", peer: &CUDA, run: stencil3d },
+    Benchmark { name: "launch", peer: &CUDA, run: launch },
+    Benchmark { name: "sum", peer: &CUDA, run: |bench| sum(bench, "sum", "CUB") },
 ];
 
 pub const ON_CPU: &[Benchmark] = &[
@@ -54,11 +34,7 @@ pub const ON_CPU: &[Benchmark] = &[
         peer: &OPENMP,
         run: |bench| stencil2d(bench, "cpu-stencil2d", "C with OpenMP"),
     },
-    Benchmark {
-        name: "cpu-sum",
-        peer: &OPENMP,
-        run: |bench| sum(bench, "cpu-sum", "C with OpenMP"),
-    },
+    Benchmark { name: "cpu-sum", peer: &OPENMP, run: |bench| sum(bench, "cpu-sum", "C with OpenMP") },
 ];
 
 const SCALE: f64 = 1.75;
@@ -67,34 +43,17 @@ const SCALE: f64 = 1.75;
 const ROUNDING: f64 = 1e-14;
 
 /// The threads of a block along x, y and z. A stencil's peer gets the one that is fastest here.
-const BLOCK_SHAPES: [[u32; 3]; 7] = [
-    [256, 1, 1],
-    [128, 2, 1],
-    [64, 4, 1],
-    [32, 8, 1],
-    [32, 16, 1],
-    [64, 2, 2],
-    [32, 4, 2],
-];
+const BLOCK_SHAPES: [[u32; 3]; 7] =
+    [[256, 1, 1], [128, 2, 1], [64, 4, 1], [32, 8, 1], [32, 16, 1], [64, 2, 2], [32, 4, 2]];
 
 fn stream_of(device: &Device) -> Result<*mut c_void> {
-    Ok(if device.kind() == DeviceKind::Cpu {
-        std::ptr::null_mut()
-    } else {
-        device.cuda_stream()?
-    })
+    Ok(if device.kind() == DeviceKind::Cpu { std::ptr::null_mut() } else { device.cuda_stream()? })
 }
 
 fn triad(bench: &mut Bench, name: &str, peer_name: &'static str, n: usize) -> Result<()> {
     let (device, peer, queue) = (bench.device, bench.peer, stream_of(bench.device)?);
-    let (b, c) = (
-        random::<f64, 1>(device, [n], 1)?,
-        random::<f64, 1>(device, [n], 2)?,
-    );
-    let (mut ours, mut theirs) = (
-        Array::filled(device, n, f64::NAN)?,
-        Array::filled(device, n, f64::NAN)?,
-    );
+    let (b, c) = (random::<f64, 1>(device, [n], 1)?, random::<f64, 1>(device, [n], 2)?);
+    let (mut ours, mut theirs) = (Array::filled(device, n, f64::NAN)?, Array::filled(device, n, f64::NAN)?);
     bench.compare(name, peer_name, Work::bytes(24 * n), |side| match side {
         Side::Ours => Ok(device.run(stream::triad, n, (&mut ours, &b, &c, SCALE))?),
         // SAFETY: three arrays of `n` elements.
@@ -109,14 +68,8 @@ fn triad(bench: &mut Bench, name: &str, peer_name: &'static str, n: usize) -> Re
 fn launch(bench: &mut Bench) -> Result<()> {
     let (device, peer, queue) = (bench.device, bench.peer, stream_of(bench.device)?);
     let (n, launches) = (1000, 5000);
-    let (b, c) = (
-        random::<f64, 1>(device, [n], 1)?,
-        random::<f64, 1>(device, [n], 2)?,
-    );
-    let (mut ours, mut theirs) = (
-        Array::filled(device, n, f64::NAN)?,
-        Array::filled(device, n, f64::NAN)?,
-    );
+    let (b, c) = (random::<f64, 1>(device, [n], 1)?, random::<f64, 1>(device, [n], 2)?);
+    let (mut ours, mut theirs) = (Array::filled(device, n, f64::NAN)?, Array::filled(device, n, f64::NAN)?);
     bench.compare_samples("launch", "cuLaunchKernel", Work::bytes(24 * n), |side| {
         let ((), seconds) = timed(device, || match side {
             Side::Ours => Ok((0..launches).try_for_each(|_| device.run(stream::triad, n, (&mut ours, &b, &c, SCALE)))?),
@@ -160,34 +113,23 @@ fn stencil<const R: usize>(
     };
     run_peer(&BLOCK_SHAPES[0])?;
     let mut fastest = (f64::INFINITY, &BLOCK_SHAPES[0]);
-    for block in BLOCK_SHAPES
-        .iter()
-        .filter(|block| !queue.is_null() && (R == 3 || block[2] == 1))
-    {
+    for block in BLOCK_SHAPES.iter().filter(|block| !queue.is_null() && (R == 3 || block[2] == 1)) {
         let ((), seconds) = timed(device, || (0..10).try_for_each(|_| run_peer(block)))?;
         if seconds < fastest.0 {
             fastest = (seconds, block);
         }
     }
-    bench.compare(
-        name,
-        peer_name,
-        Work::bytes(16 * u.len()),
-        |side| match side {
-            Side::Ours => Ok(run_ours(&mut ours, &u)?),
-            Side::Peer => run_peer(fastest.1),
-        },
-    )?;
+    bench.compare(name, peer_name, Work::bytes(16 * u.len()), |side| match side {
+        Side::Ours => Ok(run_ours(&mut ours, &u)?),
+        Side::Peer => run_peer(fastest.1),
+    })?;
     require_agreement(&ours, &theirs, ROUNDING)
 }
 
 fn sum(bench: &mut Bench, name: &str, peer_name: &'static str) -> Result<()> {
     let (device, peer, queue, n) = (bench.device, bench.peer, stream_of(bench.device)?, 1 << 27);
     let x = random::<f64, 1>(device, [n], 1)?;
-    let (mut ours, mut theirs) = (
-        Scalar::new(device, f64::NAN)?,
-        Scalar::new(device, f64::NAN)?,
-    );
+    let (mut ours, mut theirs) = (Scalar::new(device, f64::NAN)?, Scalar::new(device, f64::NAN)?);
     let mut workspace = Array::<u8, 1>::zeros(device, 1 << 20)?;
     bench.compare(name, peer_name, Work::bytes(8 * n), |side| match side {
         Side::Ours => Ok(device.run_into(stream::sum, n, (&x,), &mut ours)?),
@@ -197,9 +139,6 @@ fn sum(bench: &mut Bench, name: &str, peer_name: &'static str) -> Result<()> {
         },
     })?;
     let (ours, theirs) = (ours.get()?, theirs.get()?);
-    ensure!(
-        (ours - theirs).abs() <= 1e-6,
-        "our sum is {ours}, and the peer's {theirs}"
-    );
+    ensure!((ours - theirs).abs() <= 1e-6, "our sum is {ours}, and the peer's {theirs}");
     Ok(())
 }

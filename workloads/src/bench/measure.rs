@@ -25,10 +25,7 @@ pub struct Work {
 impl Work {
     /// The least that must be read and written.
     pub fn bytes(bytes: usize) -> Self {
-        Self {
-            amount: bytes as f64,
-            unit: "GB/s",
-        }
+        Self { amount: bytes as f64, unit: "GB/s" }
     }
 }
 
@@ -101,22 +98,13 @@ impl Bench<'_> {
             samples.sort_by(f64::total_cmp);
             samples[samples.len() / 2]
         });
-        self.rows.push(Row {
-            name: name.to_owned(),
-            peer,
-            work,
-            seconds,
-            peer_seconds,
-        });
+        self.rows.push(Row { name: name.to_owned(), peer, work, seconds, peer_seconds });
         Ok(())
     }
 }
 
 pub fn heading() -> String {
-    format!(
-        "{:<22} {:>10} {:>10} {:>6} {:>17}  peer",
-        "row", "ms", "peer ms", "ratio", "rate"
-    )
+    format!("{:<22} {:>10} {:>10} {:>6} {:>17}  peer", "row", "ms", "peer ms", "ratio", "rate")
 }
 
 impl Row {
@@ -139,13 +127,7 @@ impl Row {
 
 impl fmt::Display for Row {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self {
-            name,
-            peer,
-            work,
-            seconds,
-            peer_seconds,
-        } = self;
+        let Self { name, peer, work, seconds, peer_seconds } = self;
         let (ms, peer_ms, ratio) = (1e3 * seconds, 1e3 * peer_seconds, peer_seconds / seconds);
         write!(
             f,

@@ -39,40 +39,24 @@ pub struct Options {
 pub fn run(common: &Common, options: &Options) -> Result<()> {
     common.output("bench", &[])?;
     let all = || BENCHMARKS.iter().copied().flatten();
-    if let Some(unknown) = options
-        .rows
-        .iter()
-        .find(|row| all().all(|benchmark| benchmark.name != *row))
-    {
+    if let Some(unknown) = options.rows.iter().find(|row| all().all(|benchmark| benchmark.name != *row)) {
         let names: Vec<_> = all().map(|benchmark| benchmark.name).collect();
-        bail!(Usage(format!(
-            "there is no row `{unknown}`; the rows are {}",
-            names.join(", ")
-        )));
+        bail!(Usage(format!("there is no row `{unknown}`; the rows are {}", names.join(", "))));
     }
     let mut chosen: Vec<_> = all()
-        .filter(|benchmark| {
-            options.rows.is_empty() || options.rows.iter().any(|row| row == benchmark.name)
-        })
+        .filter(|benchmark| options.rows.is_empty() || options.rows.iter().any(|row| row == benchmark.name))
         .collect();
     if let Some(arch) = &options.build_peers {
-        let sources = chosen
-            .iter()
-            .map(|benchmark| benchmark.peer)
-            .filter(|source| source.is_cuda());
+        let sources = chosen.iter().map(|benchmark| benchmark.peer).filter(|source| source.is_cuda());
         return peer::compile(sources, options.peer_cache.as_deref(), arch).map(drop);
     }
 
     let device = common.open_device()?;
     if !matches!(device.kind(), DeviceKind::Cuda(_)) {
-        if let Some(needs_gpu) = chosen
-            .iter()
-            .find(|benchmark| benchmark.peer.is_cuda() && !options.rows.is_empty())
+        if let Some(needs_gpu) =
+            chosen.iter().find(|benchmark| benchmark.peer.is_cuda() && !options.rows.is_empty())
         {
-            bail!(
-                "the row `{}` needs a GPU, and the device is {device}",
-                needs_gpu.name
-            );
+            bail!("the row `{}` needs a GPU, and the device is {device}", needs_gpu.name);
         }
         eprintln!("without a GPU, only the CPU rows are measured");
         chosen.retain(|benchmark| !benchmark.peer.is_cuda());
@@ -87,16 +71,8 @@ pub fn run(common: &Common, options: &Options) -> Result<()> {
     }
     let (cpu, mut rows, mut failures) = (Device::cpu(), Vec::new(), 0);
     for benchmark in chosen {
-        let device = if benchmark.peer.is_cuda() {
-            &device
-        } else {
-            &cpu
-        };
-        let mut bench = Bench {
-            device,
-            peer: &peers.load(benchmark.peer)?,
-            rows: Vec::new(),
-        };
+        let device = if benchmark.peer.is_cuda() { &device } else { &cpu };
+        let mut bench = Bench { device, peer: peers.load(benchmark.peer)?, rows: Vec::new() };
         if let Err(error) = (benchmark.run)(&mut bench) {
             failures += 1;
             eprintln!("{} FAILED: {error:#}", benchmark.name);

@@ -45,9 +45,7 @@ impl Source {
         std::fs::write(&source, self.text)?;
         let mut command = Command::new(if self.is_cuda() { "nvcc" } else { "cc" });
         match self.is_cuda() {
-            true => command
-                .args(["-std=c++17", "-Xcompiler", "-fPIC"])
-                .arg(format!("-arch={arch}")),
+            true => command.args(["-std=c++17", "-Xcompiler", "-fPIC"]).arg(format!("-arch={arch}")),
             false => command.args(["-march=native", "-fopenmp", "-fPIC"]),
         };
         command
@@ -55,12 +53,9 @@ impl Source {
             .args([&staged, &source])
             .args(self.libraries.iter().map(|name| format!("-l{name}")));
         let compiler = command.get_program().display().to_string();
-        let done = command.output().with_context(|| {
-            format!(
-                "cannot run {compiler}, which compiles the peer {}",
-                self.file
-            )
-        })?;
+        let done = command
+            .output()
+            .with_context(|| format!("cannot run {compiler}, which compiles the peer {}", self.file))?;
         ensure!(
             done.status.success(),
             "{compiler} cannot compile {}:\n{}",
@@ -83,10 +78,7 @@ pub fn compile(
     arch: &str,
 ) -> Result<Compiled> {
     let work = tempfile::tempdir()?;
-    cache
-        .map(std::fs::create_dir_all)
-        .transpose()
-        .context("cannot make the peers' cache")?;
+    cache.map(std::fs::create_dir_all).transpose().context("cannot make the peers' cache")?;
     let sources: BTreeMap<_, _> = sources.map(|source| (source.file, source)).collect();
     let library_of = |source: &Source| {
         let mut hasher = DefaultHasher::new();
@@ -94,35 +86,23 @@ pub fn compile(
         let folder = cache.filter(|_| source.is_cuda()).unwrap_or(work.path());
         folder.join(format!("{}-{:016x}.so", source.file, hasher.finish()))
     };
-    let libraries: BTreeMap<_, _> = sources
-        .iter()
-        .map(|(&file, source)| (file, library_of(source)))
-        .collect();
+    let libraries: BTreeMap<_, _> =
+        sources.iter().map(|(&file, source)| (file, library_of(source))).collect();
     std::thread::scope(|scope| {
-        let missing = sources
-            .values()
-            .zip(libraries.values())
-            .filter(|(_, library)| !library.exists());
+        let missing = sources.values().zip(libraries.values()).filter(|(_, library)| !library.exists());
         let jobs: Vec<_> = missing
             .map(|(source, library)| scope.spawn(|| source.compile(work.path(), library, arch)))
             .collect();
-        jobs.into_iter().try_for_each(|job| {
-            job.join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        jobs.into_iter()
+            .try_for_each(|job| job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })?;
-    Ok(Compiled {
-        libraries,
-        _work: work,
-    })
+    Ok(Compiled { libraries, _work: work })
 }
 
 impl Compiled {
     /// The library is never unloaded, since OpenMP's threads outlive the calls into it.
-    pub fn load(&self, source: &Source) -> Result<std::mem::ManuallyDrop<libloading::Library>> {
+    pub fn load(&self, source: &Source) -> Result<&'static libloading::Library> {
         // SAFETY: the library was just compiled from this command's own source.
-        Ok(std::mem::ManuallyDrop::new(unsafe {
-            libloading::Library::new(&self.libraries[source.file])
-        }?))
+        Ok(Box::leak(Box::new(unsafe { libloading::Library::new(&self.libraries[source.file]) }?)))
     }
 }
