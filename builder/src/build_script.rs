@@ -35,6 +35,7 @@ fn compile_this_crate() -> Result<()> {
     }
     println!("cargo:rustc-env=WARPWEFT_PTX_DIR={}", ptx_folder.display());
     println!("cargo:rustc-env=WARPWEFT_PTX_COMPILER={compiler}");
+    println!("cargo:rustc-cfg=warpweft_ptx=\"{compiler}\"");
     Ok(())
 }
 

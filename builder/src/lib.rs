@@ -75,6 +75,7 @@ const GPU_TARGET: &str = "nvptx64-nvidia-cuda";
 pub fn kernels() {
     println!("cargo:rerun-if-changed=build.rs");
     println!("cargo:rustc-check-cfg=cfg(warpweft_entries, warpweft_nvvm)");
+    println!("cargo:rustc-check-cfg=cfg(warpweft_ptx, values(\"nvvm\", \"llvm\"))");
     #[cfg(feature = "cuda")]
     build_script::run();
 }
