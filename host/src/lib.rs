@@ -26,6 +26,7 @@
 
 mod array;
 mod backend;
+pub mod blas;
 mod buffer;
 mod device;
 mod error;
@@ -43,7 +44,7 @@ pub use launch::{
 };
 pub use scalar::Scalar;
 pub use sparse::{Csc, Csr, SPARSE_LIMIT, Sparse, SparseParts};
-pub use warpweft_kernels::{ColumnMajor, Layout, Major, Pod, RowMajor, Strided};
+pub use warpweft_kernels::{ColumnMajor, Layout, Major, Pod, Real, RowMajor, Strided};
 
 mod sealed {
     pub trait Sealed {}

@@ -28,6 +28,8 @@ extern crate std;
 
 #[allow(missing_docs)]
 mod arch;
+#[allow(missing_docs)]
+mod blas;
 mod collective;
 mod dense;
 #[allow(missing_docs)]
@@ -123,4 +125,8 @@ pub mod __private {
     pub use crate::launch::*;
     pub use crate::raw::Pointer;
     pub use crate::reduce::{Nothing, Pair};
+
+    pub mod blas {
+        pub use crate::blas::*;
+    }
 }

@@ -4,7 +4,7 @@ mod cpu;
 #[cfg_attr(not(feature = "cuda"), path = "no_cuda.rs")]
 mod cuda;
 
-pub(crate) use cpu::Cpu;
+pub(crate) use cpu::{Cpu, Shared};
 pub(crate) use cuda::{Cuda, CudaGraph};
 
 use crate::Result;

@@ -6,6 +6,7 @@ mod grid;
 mod lines;
 mod prepared;
 pub(crate) mod range;
+pub(crate) mod real;
 mod tiling;
 
 pub use args::{Argument, Arguments, Destination};

@@ -20,3 +20,6 @@ pub use llvm::*;
 mod nvvm;
 #[cfg(warpweft_nvvm)]
 pub use nvvm::*;
+
+mod streaming;
+pub use streaming::load_once;

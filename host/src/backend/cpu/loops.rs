@@ -13,7 +13,7 @@ use warpweft_kernels::__private::{Axes, AxesOf, BLOCK_THREADS, Launch, Param, Sp
 use warpweft_kernels::{Kernel, Reduction};
 
 /// From here on even the cheapest loop outlasts waking other threads.
-const LONG_LOOP: usize = 1 << 17;
+pub(super) const LONG_LOOP: usize = 1 << 17;
 
 #[derive(Clone, Copy)]
 pub(super) enum Instructions {

@@ -25,14 +25,14 @@ pub(crate) struct Cpu {
 }
 
 /// Lets threads share a launch's pointers.
-struct Shared<T>(T);
+pub(crate) struct Shared<T>(pub T);
 
 // SAFETY: every use is a launch whose iterations, or blocks, write apart.
 unsafe impl<T> Sync for Shared<T> {}
 
 impl<T> Shared<T> {
     /// A method, so that closures capture the wrapper and not its field.
-    fn get(&self) -> &T {
+    pub fn get(&self) -> &T {
         &self.0
     }
 }
@@ -81,6 +81,18 @@ impl Cpu {
     pub fn beside_others<V>(&self, work: impl FnOnce() -> V) -> V {
         let _shared = self.replay.read().unwrap_or_else(PoisonError::into_inner);
         work()
+    }
+
+    /// Runs native code: `tasks` calls of `work`, which together touch about so many `elements`.
+    pub fn for_each(
+        &self,
+        operation: &str,
+        tasks: usize,
+        elements: usize,
+        work: &(dyn Fn(usize) + Sync),
+    ) -> Result<()> {
+        let long = elements >= loops::LONG_LOOP;
+        self.beside_others(|| self.workers.share(operation, tasks, long, &|tasks| tasks.for_each(work)))
     }
 
     pub fn alone<V>(&self, work: impl FnOnce() -> V) -> V {

@@ -1,0 +1,5 @@
+//! The kernels of `warpweft::blas`.
+
+pub mod gemv;
+pub mod transpose;
+pub mod vector;
