@@ -27,8 +27,8 @@ pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
         ("workloads", &|| run_workloads(checkout, checker.as_ref(), &workloads)),
         ("bundle", &|| bundle::bundle(checkout, None, &checkout.target_dir.join("bundle"))),
         ("new", &|| outside::new_project(checkout)),
-        ("package", &|| outside::install_packages(checkout)),
         ("git", &|| outside::install_from_git(checkout)),
+        ("package", &|| outside::install_packages(checkout)),
     ];
     if let Some(only) = only.as_ref().filter(|only| steps.iter().all(|(name, _)| name != only)) {
         return Err(misuse(format!(

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use warpweft_build::compiler::{self, Compiler};
 use warpweft_build::error::{At, Result};
-use warpweft_build::{cache, files, process, ptx};
+use warpweft_build::{files, process, ptx};
 
 /// By symmetry, the centre of the template's plate has the mean temperature of its edges.
 const TEMPLATE_ANSWER: &str = "The centre is at 25.00 degrees";
@@ -27,7 +27,7 @@ pub fn new_project(checkout: &Checkout) -> Result<()> {
     let outside = Outside::new(checkout, "new")?;
     let project = outside.folder.join("plate");
     new::create(checkout, &project)?;
-    process::run(cargo::at(&project).args(["fmt", "--all", "--check"]))?;
+    process::run(cargo::at(&project).args(["fmt", "--check", "-p", "plate", "-p", "plate-kernels"]))?;
 
     let build_and_run = |compiler: Option<Compiler>| -> Result<()> {
         let mut build = outside.cargo(&project, "build");
@@ -112,7 +112,7 @@ pub fn install_from_git(checkout: &Checkout) -> Result<()> {
 /// A scratch folder away from the checkout. It is left for inspection when a check fails.
 struct Outside {
     folder: PathBuf,
-    /// Shared by all these checks, so that dependencies are built once.
+    /// The checkout's own, where the tests have already built the dependencies.
     target_dir: PathBuf,
     libcuda: Libcuda,
     /// The one that a user gets by default.
@@ -121,19 +121,19 @@ struct Outside {
 
 impl Outside {
     fn new(checkout: &Checkout, name: &str) -> Result<Self> {
-        let owner = cache::digest(checkout.root.as_os_str().as_encoded_bytes());
-        let folder = std::env::temp_dir().join(format!("warpweft {name} {owner}"));
+        // Cargo would trust its old build of a registry package that is at the same path.
+        let folder = std::env::temp_dir().join(format!("warpweft {name} {}", std::process::id()));
         files::remove(&folder)?;
         files::create_dir(&folder)?;
         Ok(Self {
             folder,
-            target_dir: checkout.target_dir.join("outside"),
+            target_dir: checkout.target_dir.clone(),
             libcuda: Libcuda::prepare()?,
             compiler: compilers::prepare(None)?,
         })
     }
 
-    /// All builds use one lightly optimised profile: quick to make, and quick enough to run.
+    /// All builds use the workspace's dev profile: quick to make, and quick enough to run.
     fn cargo(&self, folder: &Path, subcommand: &str) -> Command {
         let mut cargo = cargo::at(folder);
         cargo.arg(subcommand).env("CARGO_TARGET_DIR", &self.target_dir).env_remove(compiler::VARIABLE);
