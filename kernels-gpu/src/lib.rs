@@ -28,9 +28,11 @@ extern crate std;
 
 #[allow(missing_docs)]
 mod arch;
+mod atomic;
 #[allow(missing_docs)]
 mod blas;
 mod collective;
+mod complex;
 mod dense;
 #[allow(missing_docs)]
 mod fault;
@@ -45,7 +47,9 @@ mod reduce;
 mod sparse;
 mod words;
 
+pub use atomic::{Atomic, AtomicView};
 pub use bytemuck::{self, Pod, Zeroable};
+pub use complex::Complex;
 pub use dense::{ColumnMajor, InPlace, Layout, RowMajor, Strided, View, ViewMut};
 pub use index::{Coordinate, Index};
 pub use launch::{Compiled, Kernel};
@@ -65,6 +69,7 @@ pub use sparse::{CscColumnMut, CscView, CsrRowMut, CsrView, SparseLine, SparseLi
 /// | [`ViewMut`] | `&mut` array of higher rank | its own row, plane, … |
 /// | [`View`] | `&` array | the whole array, to read |
 /// | [`InPlace`] | `&mut` array, in a red-black loop | its own element, and the other colour to read |
+/// | [`AtomicView`] | `&mut` array | the whole array, to update atomically |
 /// | `&T` | `&Scalar<T>` | a value that lives on the device |
 /// | any [`Pod`] type | a value | a copy |
 ///

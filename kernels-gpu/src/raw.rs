@@ -28,6 +28,9 @@ use crate::{arch, collective, words, Operator};
 use bytemuck::Pod;
 use core::marker::PhantomData;
 
+pub use crate::atomic::pointer::{
+    atomic_add, atomic_compare_and_swap, atomic_load, atomic_max, atomic_min, atomic_swap,
+};
 pub use crate::dense::RawViewMut;
 
 /// The number of lanes in a warp.

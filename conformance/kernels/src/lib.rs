@@ -4,6 +4,8 @@
 #![deny(unsafe_code)]
 
 pub mod arguments;
+pub mod atomics;
+pub mod complex;
 pub mod faults;
 pub mod loops;
 pub mod maths;

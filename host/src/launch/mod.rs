@@ -1,6 +1,7 @@
 //! Running kernels.
 
 pub(crate) mod args;
+mod atomic;
 mod graph;
 mod grid;
 mod lines;

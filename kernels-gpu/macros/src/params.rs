@@ -18,6 +18,7 @@ const BORROWING: &[&str] = &[
     "CscView",
     "CsrRowMut",
     "CscColumnMut",
+    "AtomicView",
 ];
 
 /// The type that implements `Param` for a parameter declared as `declared`.

@@ -1,6 +1,8 @@
 //! The one module that knows which target and compiler it is built for. Each form offers the same
 //! names; `gpu` holds what the two GPU compilers share.
 
+pub mod atomic;
+
 #[cfg(not(target_os = "cuda"))]
 mod cpu;
 #[cfg(not(target_os = "cuda"))]

@@ -1,0 +1,288 @@
+//! Complex numbers.
+
+use crate::{math, Operator, Product, Real, Sum};
+use bytemuck::{Pod, Zeroable};
+use core::fmt;
+use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
+
+/// A complex number, laid out as in C, Fortran and NumPy. Its arithmetic and functions give the
+/// same bits on every device, and [`Sum`] and [`Product`] reduce it.
+///
+/// ```
+/// use warpweft_kernels::Complex;
+///
+/// let z = Complex::new(3.0, 4.0);
+/// assert_eq!(z * z.conj(), Complex::from(25.0));
+/// assert_eq!((z * z).sqrt(), z);
+/// assert_eq!(z.abs(), 5.0);
+/// assert_eq!(format!("{:.1}", 1.0 / (z - 3.0) + 2.0), "2.0-0.2i");
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Zeroable)]
+#[repr(C)]
+pub struct Complex<T> {
+    /// The real part.
+    pub re: T,
+    /// The imaginary part.
+    pub im: T,
+}
+
+// SAFETY: `#[repr(C)]`, and two fields of one type leave no padding.
+unsafe impl<T: Pod> Pod for Complex<T> {}
+
+impl<T> Complex<T> {
+    /// `re + im i`.
+    #[inline(always)]
+    pub const fn new(re: T, im: T) -> Self {
+        Self { re, im }
+    }
+}
+
+impl<T: Real> Complex<T> {
+    /// 0.
+    pub const ZERO: Self = Self::new(T::ZERO, T::ZERO);
+    /// 1.
+    pub const ONE: Self = Self::new(T::ONE, T::ZERO);
+    /// The imaginary unit.
+    pub const I: Self = Self::new(T::ZERO, T::ONE);
+
+    /// cos `angle` + i sin `angle`.
+    #[inline(always)]
+    pub fn cis(angle: T) -> Self {
+        Self::new(math::cos(angle), math::sin(angle))
+    }
+
+    /// The number with this modulus and argument.
+    #[inline(always)]
+    pub fn from_polar(modulus: T, angle: T) -> Self {
+        Self::cis(angle) * modulus
+    }
+
+    /// The conjugate.
+    #[inline(always)]
+    pub fn conj(self) -> Self {
+        Self::new(self.re, -self.im)
+    }
+
+    /// The squared modulus, which costs far less than [`abs`](Self::abs).
+    #[inline(always)]
+    pub fn norm_sqr(self) -> T {
+        self.re * self.re + self.im * self.im
+    }
+
+    /// The modulus, without overflow on the way.
+    #[inline(always)]
+    pub fn abs(self) -> T {
+        math::hypot(self.re, self.im)
+    }
+
+    /// The argument, from −π to π.
+    #[inline(always)]
+    pub fn arg(self) -> T {
+        math::atan2(self.im, self.re)
+    }
+
+    /// Whether either part is a NaN.
+    #[inline(always)]
+    pub fn is_nan(self) -> bool {
+        self.re.is_nan() | self.im.is_nan()
+    }
+
+    /// 1 / z.
+    #[inline(always)]
+    pub fn recip(self) -> Self {
+        Self::ONE / self
+    }
+
+    /// eᶻ.
+    #[inline]
+    pub fn exp(self) -> Self {
+        let modulus = math::exp(self.re);
+        // Keeps ∞ × 0 out of the real axis.
+        if self.im == T::ZERO {
+            return Self::new(modulus, self.im);
+        }
+        Self::from_polar(modulus, self.im)
+    }
+
+    /// The principal logarithm. On the negative real axis the sign of the zero chooses the side.
+    #[inline]
+    pub fn ln(self) -> Self {
+        Self::new(math::ln(self.abs()), self.arg())
+    }
+
+    /// The principal square root, with the same cut as [`ln`](Self::ln).
+    #[inline]
+    pub fn sqrt(self) -> Self {
+        if self == Self::ZERO {
+            return Self::new(T::ZERO, self.im);
+        }
+        // Even powers of two keep the sum below from overflowing or losing digits.
+        let (half, large) = (T::from_f64(0.5), math::max(math::abs(self.re), math::abs(self.im)) > T::ONE);
+        let unscale = if large { T::from_f64(2.0) } else { T::EPSILON };
+        let scaled = self * (T::ONE / (unscale * unscale));
+        let major = math::sqrt((math::abs(scaled.re) + scaled.abs()) * half) * unscale;
+        let minor = math::abs(self.im) / (major + major);
+        if self.re >= T::ZERO {
+            Self::new(major, math::copysign(minor, self.im))
+        } else {
+            Self::new(minor, math::copysign(major, self.im))
+        }
+    }
+
+    /// zⁿ by repeated squaring.
+    #[inline]
+    pub fn powi(self, n: i32) -> Self {
+        let mut power = Self::ONE;
+        for bit in (0..32 - n.unsigned_abs().leading_zeros()).rev() {
+            power *= power;
+            if n.unsigned_abs() >> bit & 1 == 1 {
+                power *= self;
+            }
+        }
+        if n < 0 {
+            power.recip()
+        } else {
+            power
+        }
+    }
+
+    /// The principal value of zˣ.
+    #[inline]
+    pub fn powf(self, x: T) -> Self {
+        Self::from_polar(math::powf(self.abs(), x), self.arg() * x)
+    }
+
+    /// The sine.
+    #[inline]
+    pub fn sin(self) -> Self {
+        let turn = Self::cis(self.re);
+        Self::new(turn.im * math::cosh(self.im), turn.re * math::sinh(self.im))
+    }
+
+    /// The cosine.
+    #[inline]
+    pub fn cos(self) -> Self {
+        let turn = Self::cis(self.re);
+        Self::new(turn.re * math::cosh(self.im), -turn.im * math::sinh(self.im))
+    }
+}
+
+impl<T: Real> From<T> for Complex<T> {
+    #[inline(always)]
+    fn from(re: T) -> Self {
+        Self::new(re, T::ZERO)
+    }
+}
+
+impl<T: Real> Neg for Complex<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::new(-self.re, -self.im)
+    }
+}
+
+/// Smith's method, which squares nothing and so does not overflow for operands of ordinary size.
+#[inline(always)]
+fn quotient<T: Real>(z: Complex<T>, w: Complex<T>) -> Complex<T> {
+    let (z, w) = if math::abs(w.re) >= math::abs(w.im) {
+        (z, w)
+    } else {
+        (Complex::new(z.im, -z.re), Complex::new(w.im, -w.re))
+    };
+    let ratio = w.im / w.re;
+    Complex::new(z.re + z.im * ratio, z.im - z.re * ratio) / (w.re + w.im * ratio)
+}
+
+macro_rules! arithmetic {
+    ($($trait:ident $method:ident, $assign:ident $assign_method:ident: |$z:ident, $w:ident: $right:ty| $value:expr;)*) => {$(
+        impl<T: Real> $trait<$right> for Complex<T> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, $w: $right) -> Self {
+                let $z = self;
+                $value
+            }
+        }
+
+        impl<T: Real> $assign<$right> for Complex<T> {
+            #[inline(always)]
+            fn $assign_method(&mut self, other: $right) {
+                *self = $trait::$method(*self, other);
+            }
+        }
+    )*};
+}
+arithmetic! {
+    Add add, AddAssign add_assign: |z, w: Self| Self::new(z.re + w.re, z.im + w.im);
+    Sub sub, SubAssign sub_assign: |z, w: Self| Self::new(z.re - w.re, z.im - w.im);
+    Mul mul, MulAssign mul_assign: |z, w: Self| Self::new(z.re * w.re - z.im * w.im, z.re * w.im + z.im * w.re);
+    Div div, DivAssign div_assign: |z, w: Self| quotient(z, w);
+    Add add, AddAssign add_assign: |z, x: T| Self::new(z.re + x, z.im);
+    Sub sub, SubAssign sub_assign: |z, x: T| Self::new(z.re - x, z.im);
+    Mul mul, MulAssign mul_assign: |z, x: T| Self::new(z.re * x, z.im * x);
+    Div div, DivAssign div_assign: |z, x: T| Self::new(z.re / x, z.im / x);
+}
+
+macro_rules! real_on_the_left {
+    ($($trait:ident $method:ident: |$x:ident, $z:ident| $value:expr;)*) => {$(
+        real_on_the_left!(@for f32, $trait $method, $x, $z, $value);
+        real_on_the_left!(@for f64, $trait $method, $x, $z, $value);
+    )*};
+    (@for $real:ty, $trait:ident $method:ident, $x:ident, $z:ident, $value:expr) => {
+        impl $trait<Complex<$real>> for $real {
+            type Output = Complex<$real>;
+
+            #[inline(always)]
+            fn $method(self, $z: Complex<$real>) -> Complex<$real> {
+                let $x = self;
+                $value
+            }
+        }
+    };
+}
+real_on_the_left! {
+    Add add: |x, z| z + x;
+    Sub sub: |x, z| Complex::new(x - z.re, -z.im);
+    Mul mul: |x, z| z * x;
+    Div div: |x, z| quotient(x.into(), z);
+}
+
+macro_rules! reductions {
+    ($($operator:ident: $identity:ident, $combine:ident, $fold:ident;)*) => {$(
+        impl<T: Real> Operator<Complex<T>> for $operator {
+            #[inline(always)]
+            fn identity() -> Complex<T> {
+                Complex::$identity
+            }
+            #[inline(always)]
+            fn combine(a: Complex<T>, b: Complex<T>) -> Complex<T> {
+                a.$combine(b)
+            }
+        }
+
+        impl<T: Real> core::iter::$operator for Complex<T> {
+            #[inline]
+            fn $fold<I: Iterator<Item = Self>>(values: I) -> Self {
+                values.fold(Self::$identity, |total, value| total.$combine(value))
+            }
+        }
+    )*};
+}
+reductions! {
+    Sum: ZERO, add, sum;
+    Product: ONE, mul, product;
+}
+
+impl<T: Real> fmt::Display for Complex<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let negative = !self.im.is_nan() && math::copysign(T::ONE, self.im) < T::ZERO;
+        let (re, sign, im) = (self.re, if negative { '-' } else { '+' }, math::abs(self.im));
+        match f.precision() {
+            Some(digits) => write!(f, "{re:.digits$}{sign}{im:.digits$}i"),
+            None => write!(f, "{re}{sign}{im}i"),
+        }
+    }
+}
