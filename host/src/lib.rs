@@ -24,6 +24,7 @@
 
 #![warn(missing_docs)]
 
+pub mod algorithms;
 mod array;
 mod backend;
 pub mod blas;

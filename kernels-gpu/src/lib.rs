@@ -27,6 +27,8 @@ extern crate self as warpweft_kernels;
 extern crate std;
 
 #[allow(missing_docs)]
+mod algorithms;
+#[allow(missing_docs)]
 mod arch;
 mod atomic;
 #[allow(missing_docs)]
@@ -48,6 +50,7 @@ mod sparse;
 mod words;
 
 pub use atomic::{Atomic, AtomicView};
+pub use algorithms::instances::Scan;
 pub use bytemuck::{self, Pod, Zeroable};
 pub use complex::Complex;
 pub use dense::{ColumnMajor, InPlace, Layout, RowMajor, Strided, View, ViewMut};
@@ -122,6 +125,9 @@ pub use warpweft_macros::raw_kernel;
 /// part of it is a stable interface.
 #[doc(hidden)]
 pub mod __private {
+    pub mod algorithms {
+        pub use crate::algorithms::*;
+    }
     pub use crate::arch::exported::*;
     pub use crate::collective::{block_tree, MAX_STATE_BYTES, REDUCE_SHARED_BYTES};
     pub use crate::dense::{copy, Geometry, OwnElement, OwnPart, Placement, Satisfies};

@@ -3,6 +3,7 @@
 #![no_std]
 #![deny(unsafe_code)]
 
+pub mod algorithms;
 pub mod arguments;
 pub mod atomics;
 pub mod complex;

@@ -2,6 +2,7 @@
 //! names; `gpu` holds what the two GPU compilers share.
 
 pub mod atomic;
+pub mod mailbox;
 
 #[cfg(not(target_os = "cuda"))]
 mod cpu;
