@@ -1,6 +1,7 @@
 //! Everything that can go wrong.
 
 use crate::Fault;
+use std::path::{Path, PathBuf};
 
 /// The result of an operation of this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -85,6 +86,16 @@ pub enum Error {
     #[non_exhaustive]
     WrongDevice { operation: String, expected: String, found: String },
 
+    /// The system could not read or write a file.
+    #[error("cannot {action} {}: {reason}", path.display())]
+    #[non_exhaustive]
+    Io { action: &'static str, path: PathBuf, reason: std::io::Error },
+
+    /// A file does not hold what was asked for. Text files give the line, from 1.
+    #[error("{}{}: {reason}", path.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
+    #[non_exhaustive]
+    File { path: PathBuf, line: Option<usize>, reason: String },
+
     /// An argument is not allowed, for the reason given.
     #[error("{operation}: {reason}")]
     #[non_exhaustive]
@@ -92,6 +103,15 @@ pub enum Error {
 }
 
 impl Error {
+    /// `action` is "read" or "write".
+    pub(crate) fn io(action: &'static str, path: &Path, reason: std::io::Error) -> Self {
+        Self::Io { action, path: path.into(), reason }
+    }
+
+    pub(crate) fn file(path: &Path, line: Option<usize>, reason: impl ToString) -> Self {
+        Self::File { path: path.into(), line, reason: reason.to_string() }
+    }
+
     /// Checks an index into a shape that starts at 0.
     pub(crate) fn require_inside<const R: usize>(
         operation: impl ToString,

@@ -32,6 +32,7 @@ mod buffer;
 mod device;
 mod error;
 mod fault;
+mod files;
 mod launch;
 mod scalar;
 mod sparse;
@@ -40,6 +41,7 @@ pub use array::{Array, ArrayView, ArrayViewMut, Dense, Fortran, IntoShape, stora
 pub use device::{Device, DeviceKind};
 pub use error::{Error, Result};
 pub use fault::{Fault, FaultCause};
+pub use files::NpyElement;
 pub use launch::{
     Argument, Arguments, AxisRange, Black, Destination, Graph, Grid, IntoRange, Recorder, Red, Step,
 };

@@ -39,7 +39,7 @@ fn by_pivots(device: &Device, distances: &mut Array<f32, 2>) -> Result<()> {
 
 impl Workload for Floyd {
     const NAME: &str = "floyd";
-    const FORMATS: &[Format] = &[Format::Png];
+    const FORMATS: &[Format] = &[Format::Npy, Format::Png];
 
     fn run(&self, device: &Device, output: Option<&Output>) -> Result<Outcome> {
         let n = self.n;

@@ -27,7 +27,7 @@ enum Precision {
 
 impl Workload for Julia {
     const NAME: &str = "julia";
-    const FORMATS: &[Format] = &[Format::Png];
+    const FORMATS: &[Format] = &[Format::Npy, Format::Png];
 
     fn run(&self, device: &Device, output: Option<&Output>) -> Result<Outcome> {
         let n = self.n;

@@ -57,7 +57,7 @@ impl Laplace {
 
 impl Workload for Laplace {
     const NAME: &str = "laplace";
-    const FORMATS: &[Format] = &[Format::Png];
+    const FORMATS: &[Format] = &[Format::Npy, Format::Png];
 
     fn run(&self, device: &Device, output: Option<&Output>) -> Result<Outcome> {
         let n = self.n;

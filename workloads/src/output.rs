@@ -5,17 +5,19 @@ use crate::workload::Usage;
 use anyhow::{Context, Result, bail, ensure};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
-use warpweft::Array;
+use warpweft::{Array, NpyElement};
 use warpweft_kernels::Number;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
+    Npy,
     Png,
 }
 
 impl Format {
     fn extension(self) -> &'static str {
         match self {
+            Self::Npy => "npy",
             Self::Png => "png",
         }
     }
@@ -45,9 +47,19 @@ impl Output {
         self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
     }
 
+    /// Saves an array of any rank as `.npy`.
+    pub fn save_array<T: NpyElement, const R: usize>(&self, array: &Array<T, R>) -> Result<()> {
+        Ok(array.save_npy(&self.path)?)
+    }
+
     /// Saves a plane. In a picture, `shade` of each value sets its colour.
-    pub fn save_plane<T: Number>(&self, plane: &Array<T, 2>, shade: fn(f64) -> f64) -> Result<()> {
+    pub fn save_plane<T: Number + NpyElement>(
+        &self,
+        plane: &Array<T, 2>,
+        shade: fn(f64) -> f64,
+    ) -> Result<()> {
         match self.format {
+            Format::Npy => self.save_array(plane),
             Format::Png => self.replace(|file| picture::write_png(file, plane, shade)),
         }
     }

@@ -17,9 +17,9 @@ pub struct Triad {
 
 impl Workload for Triad {
     const NAME: &str = "triad";
-    const FORMATS: &[Format] = &[];
+    const FORMATS: &[Format] = &[Format::Npy];
 
-    fn run(&self, device: &Device, _output: Option<&Output>) -> Result<Outcome> {
+    fn run(&self, device: &Device, output: Option<&Output>) -> Result<Outcome> {
         let n = self.n;
         let (mut a, mut b, mut c) =
             (Array::zeros(device, n)?, Array::zeros(device, n)?, Array::zeros(device, n)?);
@@ -27,6 +27,9 @@ impl Workload for Triad {
         // One element first, so that loading the kernel is not timed.
         device.run(triad, n.min(1), (&mut a, &b, &c, SCALE))?;
         let ((), seconds) = timed(device, || Ok(device.run(triad, n, (&mut a, &b, &c, SCALE))?))?;
+        if let Some(output) = output {
+            output.save_array(&a)?;
+        }
         let result = json!({ "sum": device.run(sum, n, (&a,))? });
         Ok(Outcome { size: format!("n = {n}"), seconds, bytes: 24.0 * n as f64, result })
     }

@@ -99,3 +99,14 @@ fn pictures_decode_and_replace_the_old_file() {
     assert!(pixels.chunks(3).collect::<std::collections::HashSet<_>>().len() > 50);
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
 }
+
+#[test]
+fn arrays_are_saved_for_numpy() {
+    let folder = tempfile::tempdir().unwrap();
+    let (cpu, path) = (warpweft::Device::cpu(), folder.path().join("x.npy"));
+    assert_eq!(run_in(folder.path(), "triad --n 3 --output x.npy").0, Some(0));
+    assert_eq!(warpweft::Array::<f64, 1>::load_npy(&cpu, &path).unwrap().to_vec().unwrap(), [0.0, 2.75, 5.5]);
+    assert_eq!(run_in(folder.path(), "laplace --n 4 --output x.npy").0, Some(0));
+    let plate = warpweft::Array::<f64, 2>::load_npy(&cpu, &path).unwrap();
+    assert_eq!((plate.shape(), plate.get([5, 2]).unwrap()), ([6, 6], 50.0));
+}

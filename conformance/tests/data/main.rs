@@ -3,8 +3,9 @@
 #[macro_use]
 extern crate warpweft_conformance;
 
+mod npy;
 mod sparse;
 
 fn main() {
-    warpweft_conformance::run(&[sparse::CASES]);
+    warpweft_conformance::run(&[npy::CASES, sparse::CASES]);
 }

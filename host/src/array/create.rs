@@ -22,6 +22,12 @@ impl<T: Pod, const R: usize, L: Layout> Array<T, R, L> {
         Ok(unsafe { Self::from_parts(Owned(Arc::new(buffer)), first, geometry) })
     }
 
+    /// A zero-based array without gaps, its elements not yet written.
+    pub(crate) fn unwritten(device: &Device, shape: [usize; R]) -> Result<Self> {
+        shape::geometry::<T, R, _>(shape)?;
+        Self::allocate(device, Geometry::packed::<L>(shape), Contents::Any)
+    }
+
     /// An array whose bytes are all 0.
     pub fn zeros(device: &Device, shape: impl IntoShape<R, Layout = L>) -> Result<Self> {
         Self::allocate(device, shape::geometry::<T, R, _>(shape)?, Contents::Zeros)

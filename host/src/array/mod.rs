@@ -7,8 +7,8 @@ pub mod storage;
 mod transfer;
 mod views;
 
-pub(crate) use shape::has_layout;
 pub use shape::{Fortran, IntoShape};
+pub(crate) use shape::{has_layout, is_packed};
 pub(crate) use transfer::host_zeros;
 
 use crate::{Device, Layout, Pod, RowMajor};
