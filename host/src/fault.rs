@@ -85,7 +85,10 @@ impl Fault {
         let cause = match Cause::from_integer(record.cause).unwrap_or(Cause::Panic) {
             Cause::Panic => FaultCause::Panic { message: read(record.message) },
             Cause::OutOfBounds => {
-                FaultCause::OutOfBounds { index: signed(0), shape: numbers(1), lower_bounds: signed(2) }
+                let index = (0..record.rank)
+                    .map(|axis| record.numbers[0][axis].wrapping_add(record.numbers[2][axis]).cast_signed())
+                    .collect();
+                FaultCause::OutOfBounds { index, shape: numbers(1), lower_bounds: signed(2) }
             }
             Cause::SameColour => FaultCause::SameColour { index: signed(0) },
         };

@@ -9,7 +9,7 @@ use core::panic::Location;
 pub enum Cause {
     /// No numbers.
     Panic = 1,
-    /// The index, the shape and the lower bounds.
+    /// The index less the lower bounds, the shape, and the lower bounds.
     OutOfBounds,
     /// The index.
     SameColour,

@@ -49,8 +49,8 @@ mod reduce;
 mod sparse;
 mod words;
 
-pub use atomic::{Atomic, AtomicView};
 pub use algorithms::instances::Scan;
+pub use atomic::{Atomic, AtomicView};
 pub use bytemuck::{self, Pod, Zeroable};
 pub use complex::Complex;
 pub use dense::{ColumnMajor, InPlace, Layout, RowMajor, Strided, View, ViewMut};

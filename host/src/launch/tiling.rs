@@ -35,6 +35,7 @@ pub(super) fn space<A: Axes>(kernel: &str, range: &Spans, shape: Loop) -> Result
         step: in_loop_order(|span| span.step),
         thread_bits: A::zeroed(),
         tiles: A::zeroed(),
+        tile_shifts: A::zeroed(),
         coloured_extent: 0,
         lead_in: 0,
         tile_count: 0,
@@ -82,7 +83,9 @@ pub(super) fn space<A: Axes>(kernel: &str, range: &Spans, shape: Loop) -> Result
             format!("{:?} iterations are too many for one launch; split the range", counts.as_ref()),
         ));
     }
-    space.tiles = A::build(|axis| if axis == 0 { 0 } else { Space::<A>::divisor(tiles.get(axis) as u32) });
+    for axis in 1..A::RANK {
+        space.set_tiles(axis, tiles.get(axis) as u32);
+    }
     space.tile_count = tile_count as u32;
     if shape.reduces {
         space.tiles_per_block = space.tile_count.div_ceil(MAX_REDUCING_BLOCKS);

@@ -95,6 +95,11 @@ pub fn opaque(value: u32) -> u32 {
 }
 
 #[inline(always)]
+pub fn settled(value: usize) -> usize {
+    value
+}
+
+#[inline(always)]
 pub fn global<T>(pointer: *mut T) -> *mut T {
     pointer
 }

@@ -171,3 +171,11 @@ pub fn opaque(mut value: u32) -> u32 {
     unsafe { asm!("mov.b32 {0}, {0};", inout(reg32) value, options(nomem, nostack)) };
     value
 }
+
+/// Hides how a value was computed, and stays free to move.
+#[inline(always)]
+pub fn settled(mut value: usize) -> usize {
+    // SAFETY: changes nothing.
+    unsafe { asm!("mov.b64 {0}, {0};", inout(reg64) value, options(pure, nomem, nostack)) };
+    value
+}

@@ -116,13 +116,20 @@ impl<const R: usize> Geometry<R> {
         inside
     }
 
+    /// How far an index is from the lower bounds. As a sum, the compiler can move a stencil's
+    /// constants out of it and share the rest.
+    #[inline(always)]
+    fn distance(&self, index: [usize; R]) -> [usize; R] {
+        Axes::build(|axis| index[axis].wrapping_add(crate::arch::settled(self.lower[axis].wrapping_neg())))
+    }
+
     /// The offset of an index that is in bounds.
     #[inline(always)]
     pub fn offset<L: Layout>(&self, index: [usize; R]) -> usize {
         let mut offset = 0usize;
-        for (axis, coordinate) in index.iter().enumerate() {
+        for (axis, along) in self.distance(index).iter().enumerate() {
             let stride = if Self::contiguous_axis::<L>() == Some(axis) { 1 } else { self.strides[axis] };
-            offset = offset.wrapping_add(coordinate.wrapping_sub(self.lower[axis]).wrapping_mul(stride));
+            offset = offset.wrapping_add(along.wrapping_mul(stride));
         }
         offset
     }
@@ -131,7 +138,9 @@ impl<const R: usize> Geometry<R> {
     #[inline(always)]
     #[track_caller]
     pub(crate) fn check(&self, index: [usize; R], axes: usize) {
-        let inside = |axis: usize| index[axis].wrapping_sub(self.lower[axis]) < self.shape[axis];
+        // Reporting these, and not the index, spares the registers that would keep both.
+        let distance = self.distance(index);
+        let inside = |axis: usize| distance[axis] < self.shape[axis];
         if crate::arch::ON_GPU {
             // One branch means less code, and libNVVM would not unroll a loop that can exit early.
             let mut all_inside = true;
@@ -139,13 +148,13 @@ impl<const R: usize> Geometry<R> {
                 all_inside &= inside(axis);
             }
             if !all_inside {
-                fault::stop(Cause::OutOfBounds, [index, self.shape, self.lower]);
+                fault::stop(Cause::OutOfBounds, [distance, self.shape, self.lower]);
             }
         } else {
             // A branch for each axis lets the compiler take the checks out of the inner loop.
             for axis in 0..axes {
                 if !inside(axis) {
-                    fault::stop(Cause::OutOfBounds, [index, self.shape, self.lower]);
+                    fault::stop(Cause::OutOfBounds, [distance, self.shape, self.lower]);
                 }
             }
         }

@@ -211,7 +211,7 @@ impl<'a, T> View<'a, T, 1> {
         if len > self.len() - start.wrapping_sub(self.geometry.lower[0]) {
             crate::fault::stop(
                 crate::fault::Cause::OutOfBounds,
-                [[last], self.geometry.shape, self.geometry.lower],
+                [[last.wrapping_sub(self.geometry.lower[0])], self.geometry.shape, self.geometry.lower],
             );
         }
         // SAFETY: the one axis is contiguous, and has `len` elements from `start`.

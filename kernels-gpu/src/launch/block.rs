@@ -2,6 +2,7 @@
 
 use super::{AxesOf, Kernel, Launch, Mode, ModeKind, Param, Space, StateOf, BLOCK_THREADS, UNROLL};
 use crate::collective::{block_reduce, REDUCE_SHARED_BYTES};
+use crate::index::Axes;
 use crate::{arch, words, Reduction};
 use bytemuck::Zeroable;
 use core::ptr::addr_of_mut;
@@ -51,9 +52,13 @@ unsafe fn run_tile<K: Kernel>(launch: &Launch<K>, tile: u32, mut total: StateOf<
     let position = |item| Space::deeper(first, item);
     let whole = space.contains(first) & space.contains(position(UNROLL - 1));
     if K::UNROLLED && whole & (space.unit != 0) & (usize::from(space.depth) == UNROLL) {
+        // Each index is then one value plus a constant, so a stencil's equal indices look equal and
+        // are checked once.
+        let index = space.index(first);
+        let index = AxesOf::<K>::build(|axis| arch::settled(index.get(axis)));
         macro_rules! unrolled {
             ($($item:literal $at:ident $computed:ident),*) => {
-                $(let $at = launch.at(position($item), true);)*
+                $(let $at = launch.at_index(Space::deeper(index, $item), position($item), true);)*
                 $(let $computed = launch.compute(&$at);)*
                 $(K::Params::end(&launch.params, &$at, $computed.0);)*
                 $(total = K::Reduction::merge(total, $computed.1);)*

@@ -8,7 +8,7 @@ pub use block::enter;
 pub use param::{At, Bind, End, Param, Resident, Then};
 pub use space::{Space, BLOCK_THREADS, MAX_REDUCING_BLOCKS, UNROLL};
 
-use crate::index::Index;
+use crate::index::{Axes, Index};
 use crate::Reduction;
 
 /// A kernel, as one of this crate's attributes defines it.
@@ -127,17 +127,23 @@ impl<K: Kernel> Launch<K> {
 
     /// Whether a whole tile is one iteration, not one or several for each thread.
     pub const ITERATION_PER_TILE: bool =
-        matches!(K::Mode::KIND, ModeKind::Team) || <AxesOf<K> as crate::index::Axes>::RANK == 0;
+        matches!(K::Mode::KIND, ModeKind::Team) || <AxesOf<K> as Axes>::RANK == 0;
 
     /// The iteration `offset` from the start of the range, in loop order. `unit` promises
     /// [`Space::unit`].
     #[inline(always)]
     pub fn at(&self, offset: AxesOf<K>, unit: bool) -> At<K::Index> {
+        self.at_index(self.space.index(offset), offset, unit)
+    }
+
+    /// [`Self::at`], given the index in loop order.
+    #[inline(always)]
+    fn at_index(&self, index: AxesOf<K>, offset: AxesOf<K>, unit: bool) -> At<K::Index> {
         // A constant wherever the kernel's views decide the order, so that the compiler sees which
         // index runs fastest.
         let reversed = K::Params::FIRST_AXIS_FASTEST.unwrap_or(self.space.reversed != 0);
         At {
-            index: self.space.index(offset, reversed),
+            index: index.reversed_if(reversed),
             offset,
             unit,
             scratch: core::ptr::null_mut(),

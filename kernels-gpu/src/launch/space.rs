@@ -27,6 +27,8 @@ pub struct Space<A> {
     pub thread_bits: A,
     /// The tiles along each axis, above the multiplier that divides by that number.
     pub tiles: A,
+    /// What that product is shifted down by.
+    pub tile_shifts: A,
     /// In a red-black loop, the extent of the fastest axis, of which every second index is a position.
     pub coloured_extent: usize,
     /// How many threads the first tile along the fastest axis leaves idle, so that warps start on
@@ -51,17 +53,13 @@ impl<A: Axes> Space<A> {
     /// Their distance. Adjacent rows suit stencils; within a row, adjacent threads get adjacent elements.
     pub const DEEP_STEP: usize = if A::RANK == 1 { BLOCK_THREADS } else { 1 };
 
-    /// An entry of `tiles`, for `count` from 1 to 2³¹ − 1.
+    /// Sets the tiles along an axis, from 1 to 2³¹ − 1, and what divides by that number.
     #[inline]
-    pub fn divisor(count: u32) -> usize {
-        let scale = 1u64 << Self::shift(count);
-        let multiplier = (scale + u64::from(count) - 1) / u64::from(count);
-        (u64::from(count) << 32 | multiplier) as usize
-    }
-
-    #[inline(always)]
-    fn shift(count: u32) -> u32 {
-        63 - (count - 1).leading_zeros()
+    pub fn set_tiles(&mut self, axis: usize, count: u32) {
+        let shift = 63 - (count - 1).leading_zeros();
+        let multiplier = ((1 << shift) + u64::from(count) - 1) / u64::from(count);
+        self.tiles = self.tiles.with(axis, (u64::from(count) << 32 | multiplier) as usize);
+        self.tile_shifts = self.tile_shifts.with(axis, shift as usize);
     }
 
     #[inline(always)]
@@ -83,7 +81,8 @@ impl<A: Axes> Space<A> {
             let mut along = tile;
             if axis > 0 {
                 let (count, multiplier) = ((self.tiles.get(axis) >> 32) as u32, self.tiles.get(axis) as u32);
-                tile = ((u64::from(tile) * u64::from(multiplier)) >> Self::shift(count)) as u32;
+                tile =
+                    ((u64::from(tile) * u64::from(multiplier)) >> self.tile_shifts.get(axis) as u32) as u32;
                 along -= tile * count;
             }
             let depth = if axis == Self::DEEP { u32::from(self.depth) } else { 1 };
@@ -139,8 +138,9 @@ impl<A: Axes> Space<A> {
         inside.then_some(offset)
     }
 
+    /// The index at `offset`, in loop order.
     #[inline(always)]
-    pub fn index(&self, offset: A, reversed: bool) -> A {
-        A::build(|axis| self.start.get(axis).wrapping_add(offset.get(axis))).reversed_if(reversed)
+    pub fn index(&self, offset: A) -> A {
+        A::build(|axis| self.start.get(axis).wrapping_add(offset.get(axis)))
     }
 }
