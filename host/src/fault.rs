@@ -39,6 +39,16 @@ pub enum FaultCause {
         /// That element's index.
         index: Vec<isize>,
     },
+    /// There was no room for a push.
+    #[non_exhaustive]
+    Full {
+        /// The row, in a ragged array stored by row.
+        row: Option<usize>,
+        /// The column, in one stored by column.
+        column: Option<usize>,
+        /// How many elements fit.
+        capacity: usize,
+    },
     /// The kernel panicked.
     #[non_exhaustive]
     Panic {
@@ -68,6 +78,14 @@ impl fmt::Display for FaultCause {
             Self::SameColour { index } => {
                 write!(f, "index {index:?} has the colour that the loop is updating")
             }
+            Self::Full { row, column, capacity } => {
+                match (row, column) {
+                    (Some(row), _) => write!(f, "row {row}"),
+                    (_, Some(column)) => write!(f, "column {column}"),
+                    _ => f.write_str("the array"),
+                }?;
+                write!(f, " is full: its capacity is {capacity}")
+            }
             Self::Panic { message } if message.is_empty() => f.write_str("panicked"),
             Self::Panic { message } => write!(f, "panicked: {message}"),
             Self::Divergence { arrived, expected } => {
@@ -90,6 +108,11 @@ impl Fault {
                     .collect();
                 FaultCause::OutOfBounds { index, shape: numbers(1), lower_bounds: signed(2) }
             }
+            full @ (Cause::Full | Cause::RowFull | Cause::ColumnFull) => FaultCause::Full {
+                row: (full == Cause::RowFull).then(|| numbers(1)[0]),
+                column: (full == Cause::ColumnFull).then(|| numbers(1)[0]),
+                capacity: numbers(0)[0],
+            },
             Cause::SameColour => FaultCause::SameColour { index: signed(0) },
         };
         Self { kernel: kernel.to_owned(), file: read(record.file), line: record.line, cause }

@@ -30,21 +30,30 @@ mod backend;
 pub mod blas;
 mod buffer;
 mod device;
+mod dual;
 mod error;
 mod fault;
 mod files;
+mod interop;
 mod launch;
+mod pinned;
+mod ragged;
 mod scalar;
 mod sparse;
 
 pub use array::{Array, ArrayView, ArrayViewMut, Dense, Fortran, IntoShape, storage};
+#[cfg(feature = "cuda")]
+pub use backend::cust;
 pub use device::{Device, DeviceKind};
+pub use dual::{Copies, Dual};
 pub use error::{Error, Result};
 pub use fault::{Fault, FaultCause};
 pub use files::NpyElement;
 pub use launch::{
     Argument, Arguments, AxisRange, Black, Destination, Graph, Grid, IntoRange, Recorder, Red, Step,
 };
+pub use pinned::{InFlight, Pinned};
+pub use ragged::{DynamicRagged, Growable, Ragged};
 pub use scalar::Scalar;
 pub use sparse::{Csc, Csr, SPARSE_LIMIT, Sparse, SparseParts};
 pub use warpweft_kernels::{ColumnMajor, Layout, Major, Pod, Real, RowMajor, Strided};
@@ -52,3 +61,7 @@ pub use warpweft_kernels::{ColumnMajor, Layout, Major, Pod, Real, RowMajor, Stri
 mod sealed {
     pub trait Sealed {}
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/data.md")]
+struct DataManual;

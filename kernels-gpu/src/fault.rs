@@ -13,6 +13,12 @@ pub enum Cause {
     OutOfBounds,
     /// The index.
     SameColour,
+    /// The capacity.
+    Full,
+    /// The capacity and the row.
+    RowFull,
+    /// The capacity and the column.
+    ColumnFull,
 }
 
 /// A `&'static str` in the memory of the device that faulted.

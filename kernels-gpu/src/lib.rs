@@ -44,6 +44,7 @@ mod launch;
 mod major;
 pub mod math;
 mod number;
+mod ragged;
 pub mod raw;
 mod reduce;
 mod sparse;
@@ -58,6 +59,10 @@ pub use index::{Coordinate, Index};
 pub use launch::{Compiled, Kernel};
 pub use major::Major;
 pub use number::{Number, Real};
+pub use ragged::{
+    DynamicColumnMut, DynamicLineMut, DynamicRowMut, GrowableView, Pusher, RaggedColumnMut, RaggedLineMut,
+    RaggedPusher, RaggedRowMut, RaggedView,
+};
 pub use reduce::{ArgMax, ArgMin, Found, Max, Min, Operator, Product, Reduction, Sum};
 pub use sparse::{CscColumnMut, CscView, CsrRowMut, CsrView, SparseLine, SparseLineMut, SparseView};
 
@@ -73,6 +78,9 @@ pub use sparse::{CscColumnMut, CscView, CsrRowMut, CsrView, SparseLine, SparseLi
 /// | [`View`] | `&` array | the whole array, to read |
 /// | [`InPlace`] | `&mut` array, in a red-black loop | its own element, and the other colour to read |
 /// | [`AtomicView`] | `&mut` array | the whole array, to update atomically |
+/// | [`CsrView`], [`CscView`], [`RaggedView`], [`GrowableView`] | `&` such an array | the whole of it, to read |
+/// | [`CsrRowMut`], [`RaggedRowMut`], [`DynamicRowMut`], or their column forms | `&mut` such an array | its own row or column |
+/// | [`RaggedPusher`], [`Pusher`] | `&mut` dynamic ragged or growable array | a way to append anywhere |
 /// | `&T` | `&Scalar<T>` | a value that lives on the device |
 /// | any [`Pod`] type | a value | a copy |
 ///
@@ -134,6 +142,7 @@ pub mod __private {
     pub use crate::fault::{Cause, Control, Record, Text};
     pub use crate::index::{Axes, Join};
     pub use crate::launch::*;
+    pub use crate::ragged::{offsets, Lines};
     pub use crate::raw::Pointer;
     pub use crate::reduce::{Nothing, Pair};
 

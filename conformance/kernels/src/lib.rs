@@ -10,7 +10,9 @@ pub mod complex;
 pub mod faults;
 pub mod loops;
 pub mod maths;
+pub mod ragged;
 #[allow(unsafe_code)]
 pub mod raw;
 pub mod reductions;
 pub mod sparse;
+pub mod transfers;

@@ -3,9 +3,26 @@
 #[macro_use]
 extern crate warpweft_conformance;
 
+mod dual;
+#[cfg(feature = "cuda")]
+mod lent;
 mod npy;
+mod ragged;
 mod sparse;
+mod transfers;
+mod versus_ndarray;
+mod versus_sprs;
 
 fn main() {
-    warpweft_conformance::run(&[npy::CASES, sparse::CASES]);
+    warpweft_conformance::run(&[
+        dual::CASES,
+        #[cfg(feature = "cuda")]
+        lent::CASES,
+        npy::CASES,
+        ragged::CASES,
+        sparse::CASES,
+        transfers::CASES,
+        versus_ndarray::CASES,
+        versus_sprs::CASES,
+    ]);
 }

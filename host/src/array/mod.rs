@@ -8,7 +8,7 @@ mod transfer;
 mod views;
 
 pub use shape::{Fortran, IntoShape};
-pub(crate) use shape::{has_layout, is_packed};
+pub(crate) use shape::{geometry, has_layout, is_packed};
 pub(crate) use transfer::host_zeros;
 
 use crate::{Device, Layout, Pod, RowMajor};

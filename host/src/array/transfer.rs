@@ -67,6 +67,10 @@ impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     /// Whether Rust references to the elements are sound, gaps aside.
     pub(crate) fn require_host_access(&self, operation: &str) -> Result<()> {
         self.device().require_host_memory(operation)?;
+        self.require_no_graph(operation)
+    }
+
+    pub(crate) fn require_no_graph(&self, operation: &str) -> Result<()> {
         match self.storage.buffer() {
             Some(buffer) if Arc::strong_count(buffer) > 1 => Err(Error::invalid(
                 operation,
@@ -81,7 +85,7 @@ impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
         self.require_packed(operation)
     }
 
-    pub(super) fn require_packed(&self, operation: &str) -> Result<()> {
+    pub(crate) fn require_packed(&self, operation: &str) -> Result<()> {
         if self.is_packed() {
             return Ok(());
         }
@@ -95,14 +99,18 @@ impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
         ))
     }
 
-    fn require_len(&self, operation: &'static str, len: usize) -> Result<()> {
+    pub(crate) fn require_len(&self, operation: &'static str, len: usize) -> Result<()> {
         if len == self.len() { Ok(()) } else { Err(Error::shape_mismatch(operation, &self.shape(), &[len])) }
     }
 
     fn element(&self, operation: &str, index: impl Index<Axes = [usize; R]>) -> Result<*mut T> {
+        Ok(self.first.wrapping_add(self.offset_of(operation, index)?))
+    }
+
+    pub(crate) fn offset_of(&self, operation: &str, index: impl Index<Axes = [usize; R]>) -> Result<usize> {
         let spans =
             index.to_axes().map(|axis| axis.cast_signed().exact()).map(|at| Span::between(at, at + 1));
-        Ok(self.first.wrapping_add(Spans::new(spans).locate(&self.geometry, operation)?))
+        Spans::new(spans).locate(&self.geometry, operation)
     }
 }
 

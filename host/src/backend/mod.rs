@@ -5,7 +5,9 @@ mod cpu;
 mod cuda;
 
 pub(crate) use cpu::{Cpu, Shared};
-pub(crate) use cuda::{Cuda, CudaGraph};
+#[cfg(feature = "cuda")]
+pub use cuda::cust;
+pub(crate) use cuda::{Cuda, CudaEvent, CudaGraph, CudaPinned};
 
 use crate::Result;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -29,6 +31,12 @@ pub(crate) enum Contents {
     Zeros,
     /// Any bytes: the caller writes them all before anything is read.
     Any,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Direction {
+    ToDevice,
+    ToHost,
 }
 
 /// A launch with its types erased.

@@ -1,12 +1,16 @@
 //! Stands in for the `cuda` module without that feature. No value of these types can exist.
 
-use super::{Contents, GpuLaunch, ResultArea, Usage};
+use super::{Contents, Direction, GpuLaunch, ResultArea, Usage};
 use crate::{Error, Grid, Result};
 use std::ffi::c_void;
 
 pub(crate) enum Cuda {}
 
 pub(crate) enum CudaGraph {}
+
+pub(crate) enum CudaPinned {}
+
+pub(crate) enum CudaEvent {}
 
 macro_rules! unreachable_methods {
     ($([$($signature:tt)*])*) => {$(
@@ -37,6 +41,11 @@ impl Cuda {
         [unsafe fn launch(&self, launch: &GpuLaunch) -> Result<()>]
         [unsafe fn launch_ptx(&self, ptx: &'static str, entry: &'static str, grid: &Grid, parameters: &[*const c_void]) -> Result<()>]
         [fn with_result(&self, area: &mut ResultArea, bytes: usize, launch: &mut dyn FnMut(*mut ResultArea) -> Result<()>) -> Result<()>]
+        [fn pin(&self, bytes: usize) -> Result<Option<CudaPinned>>]
+        [unsafe fn start_copy(&self, pinned: &CudaPinned, array: *mut u8, direction: Direction) -> Result<CudaEvent>]
+        [fn queue_after(&self, event: &CudaEvent) -> Result<()>]
+        [fn is_ready(&self, pinned: &CudaPinned) -> Result<bool>]
+        [fn settled(&self, pinned: &CudaPinned) -> Result<*mut u8>]
         [unsafe fn graph(&self, launches: &[GpuLaunch]) -> Result<CudaGraph>]
         [unsafe fn replay(&self, graph: &CudaGraph) -> Result<()>]
     }

@@ -18,6 +18,16 @@ const BORROWING: &[&str] = &[
     "CscView",
     "CsrRowMut",
     "CscColumnMut",
+    "RaggedView",
+    "RaggedLineMut",
+    "RaggedRowMut",
+    "RaggedColumnMut",
+    "DynamicLineMut",
+    "DynamicRowMut",
+    "DynamicColumnMut",
+    "RaggedPusher",
+    "GrowableView",
+    "Pusher",
     "AtomicView",
 ];
 

@@ -4,9 +4,14 @@ mod context;
 mod driver;
 mod graph;
 mod kernels;
+mod lend;
 mod memory;
+mod transfer;
 
+/// The version of cust whose buffers [`Device::with_buffer`](crate::Device::with_buffer) takes.
+pub use ::cust;
 pub(crate) use graph::CudaGraph;
+pub(crate) use transfer::{CudaEvent, CudaPinned};
 
 use super::{Contents, ResultArea, Usage};
 use crate::{Fault, Result};

@@ -1,0 +1,86 @@
+//! Ragged and growable arrays as kernels see them. All of them cross to the device as [`Lines`].
+
+pub mod offsets;
+mod own;
+mod push;
+mod view;
+
+pub use own::{
+    DynamicColumnMut, DynamicLineMut, DynamicRowMut, RaggedColumnMut, RaggedLineMut, RaggedRowMut,
+};
+pub use push::{Pusher, RaggedPusher};
+pub use view::{GrowableView, RaggedView};
+
+use crate::arch;
+use crate::fault::{self, Cause};
+use crate::Major;
+
+/// Line `i` has the values from `starts[i]` to `ends[i]`, and room up to `starts[i + 1]`.
+///
+/// `starts` never falls and is never written. An array that cannot grow has `starts + 1` for `ends`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+#[allow(missing_docs)]
+pub struct Lines<T> {
+    pub starts: *mut usize,
+    pub ends: *mut usize,
+    pub values: *mut T,
+    pub count: usize,
+}
+
+impl<T> Lines<T> {
+    #[inline(always)]
+    fn in_global_memory(&self) -> Self {
+        Self {
+            starts: arch::global(self.starts),
+            ends: arch::global(self.ends),
+            values: arch::global(self.values),
+            count: self.count,
+        }
+    }
+
+    /// A line's first value, and its length.
+    ///
+    /// # Safety
+    /// The line exists, and nothing is pushing to it.
+    #[inline(always)]
+    unsafe fn locate(&self, line: usize) -> (*mut T, usize) {
+        let start = *self.starts.add(line);
+        (self.values.add(start), *self.ends.add(line) - start)
+    }
+}
+
+#[inline(always)]
+#[track_caller]
+fn stop_at_full_line<L: Major>(line: usize, capacity: usize) -> ! {
+    fault::stop(if L::BY_COLUMN { Cause::ColumnFull } else { Cause::RowFull }, [[capacity], [line]])
+}
+
+/// Makes a parameter of a type that wraps the whole of some `Lines`, for the given mode.
+macro_rules! whole_array_param {
+    ($name:ident<T $(, $major:ident)?>, $mode:ident $(for any $any:ident)?, $make:expr) => {
+        // SAFETY: `Lines` is `#[repr(C)]`. Views only read, and pushers only write the slots that
+        // they claim atomically.
+        unsafe impl<T: Pod, $($major: Major,)? I: Index, $($any)?> Param<I, $mode>
+            for $name<'static, T $(, $major)?>
+        {
+            type Raw = Lines<T>;
+            type State = ();
+
+            #[inline(always)]
+            unsafe fn begin(_: &Lines<T>, _: &At<I>) {}
+        }
+
+        impl<'a, T: Pod, $($major: Major,)? I: Index, $($any)?> Bind<'a, I, $mode>
+            for $name<'static, T $(, $major)?>
+        {
+            type Bound = $name<'a, T $(, $major)?>;
+
+            #[inline(always)]
+            unsafe fn bind(raw: &'a Lines<T>, _: &'a mut ()) -> Self::Bound {
+                $make(raw.in_global_memory())
+            }
+        }
+    };
+}
+use whole_array_param;
