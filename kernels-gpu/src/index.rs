@@ -43,12 +43,33 @@ pub trait Axes: Pod + Send + Sync + AsRef<[usize]> + AsMut<[usize]> {
         self
     }
 
+    /// Visits the axes in turn, without a loop: one nested in a kernel's inner loop is unrolled too
+    /// late for the checks to be moved out and the rest vectorised.
+    #[inline(always)]
+    fn each(mut visit: impl FnMut(usize)) {
+        macro_rules! spelled_out {
+            ($($axis:literal)*) => {$(
+                if $axis < Self::RANK {
+                    visit($axis);
+                }
+            )*};
+        }
+        spelled_out!(0 1 2 3 4 5 6);
+        if Self::RANK > 7 {
+            (7..Self::RANK).for_each(visit);
+        }
+    }
+
+    /// [`Self::each`] from the last axis to the first.
+    #[inline(always)]
+    fn each_back(mut visit: impl FnMut(usize)) {
+        Self::each(|step| visit(Self::RANK - 1 - step));
+    }
+
     #[inline(always)]
     fn build(mut value: impl FnMut(usize) -> usize) -> Self {
         let mut axes = Self::zeroed();
-        for axis in 0..Self::RANK {
-            axes.as_mut()[axis] = value(axis);
-        }
+        Self::each(|axis| axes.as_mut()[axis] = value(axis));
         axes
     }
 
@@ -126,9 +147,7 @@ impl<C: Coordinate, const R: usize> Index for [C; R] {
     #[inline(always)]
     fn from_axes(axes: [usize; R]) -> Self {
         let mut index = [C::zeroed(); R];
-        for axis in 0..R {
-            index[axis] = C::from_axis(axes[axis]);
-        }
+        <[usize; R]>::each(|axis| index[axis] = C::from_axis(axes[axis]));
         index
     }
 }

@@ -104,7 +104,7 @@ fn thread_bits<A: Axes>(threads_needed: A, reduces: bool) -> A {
     let mut preferred = match (reduces, A::RANK) {
         (true, _) => [THREAD_BITS, 0, 0],
         (false, 2) => [7, 1, 0],
-        (false, _) => [6, 0, 2],
+        (false, _) => [7, 0, 1],
     };
     let width = threads_needed.get(Space::<A>::FASTEST);
     while preferred[0] > 5 && width.wrapping_neg() % (1 << preferred[0]) > width / 8 {

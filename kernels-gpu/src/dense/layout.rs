@@ -2,6 +2,7 @@
 
 use crate::fault::{self, Cause};
 use crate::index::Axes;
+use core::panic::Location;
 
 mod sealed {
     pub trait Sealed {}
@@ -126,11 +127,11 @@ impl<const R: usize> Geometry<R> {
     /// The offset of an index that is in bounds.
     #[inline(always)]
     pub fn offset<L: Layout>(&self, index: [usize; R]) -> usize {
-        let mut offset = 0usize;
-        for (axis, along) in self.distance(index).iter().enumerate() {
+        let (distance, mut offset) = (self.distance(index), 0usize);
+        <[usize; R]>::each(|axis| {
             let stride = if Self::contiguous_axis::<L>() == Some(axis) { 1 } else { self.strides[axis] };
-            offset = offset.wrapping_add(along.wrapping_mul(stride));
-        }
+            offset = offset.wrapping_add(distance[axis].wrapping_mul(stride));
+        });
         offset
     }
 
@@ -151,12 +152,13 @@ impl<const R: usize> Geometry<R> {
                 fault::stop(Cause::OutOfBounds, [distance, self.shape, self.lower]);
             }
         } else {
-            // A branch for each axis lets the compiler take the checks out of the inner loop.
-            for axis in 0..axes {
-                if !inside(axis) {
-                    fault::stop(Cause::OutOfBounds, [distance, self.shape, self.lower]);
+            // The compiler vectorises a loop only if each exit is a comparison of its own.
+            let place = Location::caller();
+            <[usize; R]>::each(|axis| {
+                if axis < axes && !inside(axis) {
+                    crate::arch::stop(Cause::OutOfBounds, place, [distance, self.shape, self.lower]);
                 }
-            }
+            });
         }
     }
 }

@@ -25,10 +25,10 @@ impl<T, A: Axes> Placement<T, A> {
     #[inline(always)]
     pub(crate) unsafe fn locate<I: Index<Axes = A>>(&self, at: &At<I>, unit: bool) -> *mut T {
         let mut offset = 0;
-        for axis in 0..A::RANK {
+        A::each(|axis| {
             let stride = if unit && axis + 1 == A::RANK { 1 } else { self.strides.get(axis) };
             offset += at.offset.get(axis) * stride;
-        }
+        });
         arch::global(self.first).add(offset)
     }
 }

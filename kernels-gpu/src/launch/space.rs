@@ -77,7 +77,7 @@ impl<A: Axes> Space<A> {
     #[inline(always)]
     pub fn corner(&self, mut tile: u32) -> A {
         let mut corner = A::zeroed();
-        for axis in (0..A::RANK).rev() {
+        A::each_back(|axis| {
             let mut along = tile;
             if axis > 0 {
                 let (count, multiplier) = ((self.tiles.get(axis) >> 32) as u32, self.tiles.get(axis) as u32);
@@ -89,7 +89,7 @@ impl<A: Axes> Space<A> {
             let extent = depth << self.thread_bits.get(axis) as u32;
             let lead_in = if axis == Self::FASTEST { self.lead_in as usize } else { 0 };
             corner = corner.with(axis, (along as usize * extent as usize).wrapping_sub(lead_in));
-        }
+        });
         corner
     }
 
@@ -97,7 +97,7 @@ impl<A: Axes> Space<A> {
     #[inline(always)]
     pub fn position(&self, corner: A, mut thread: u32) -> A {
         let mut position = corner;
-        for axis in (0..A::RANK).rev() {
+        A::each_back(|axis| {
             let bits = self.thread_bits.get(axis) as u32;
             let mut along = if axis == 0 { thread } else { thread & ((1 << bits) - 1) };
             thread >>= bits;
@@ -105,7 +105,7 @@ impl<A: Axes> Space<A> {
                 along *= u32::from(self.depth);
             }
             position = position.with(axis, corner.get(axis).wrapping_add(along as usize));
-        }
+        });
         position
     }
 
@@ -118,9 +118,9 @@ impl<A: Axes> Space<A> {
     #[inline(always)]
     pub fn contains(&self, position: A) -> bool {
         let mut inside = true;
-        for axis in 0..A::RANK {
+        A::each(|axis| {
             inside &= position.get(axis) < self.count.get(axis);
-        }
+        });
         inside
     }
 

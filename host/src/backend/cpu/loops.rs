@@ -221,10 +221,10 @@ impl<K: Kernel, const PLAIN: bool> Runner<'_, K, PLAIN> {
             return;
         }
         let mut rest = range.start;
-        for axis in (0..AxesOf::<K>::RANK).rev() {
+        AxesOf::<K>::each_back(|axis| {
             position = position.with(axis, rest % count.get(axis));
             rest /= count.get(axis);
-        }
+        });
         let mut left = range.len();
         while left > 0 {
             let start = position.get(Self::FASTEST);
@@ -234,13 +234,13 @@ impl<K: Kernel, const PLAIN: bool> Runner<'_, K, PLAIN> {
                 unsafe { self.iteration(position.with(Self::FASTEST, along)) };
             }
             left -= run;
-            position = position.with(Self::FASTEST, 0);
+            position = position.with(Self::FASTEST, count.get(Self::FASTEST) - 1);
             let mut carry = true;
-            for axis in (0..Self::FASTEST).rev() {
+            AxesOf::<K>::each_back(|axis| {
                 let next = position.get(axis) + usize::from(carry);
                 carry = next == count.get(axis);
                 position = position.with(axis, if carry { 0 } else { next });
-            }
+            });
         }
     }
 
@@ -272,12 +272,17 @@ impl<K: Kernel, const PLAIN: bool> Runner<'_, K, PLAIN> {
                     }
                     let start = position.get(Self::FASTEST);
                     let run = width.min(space.count.get(Self::FASTEST) - start);
-                    for (along, total) in totals[..run].iter_mut().enumerate() {
+                    let totals = &mut totals[..run];
+                    #[allow(
+                        clippy::needless_range_loop,
+                        reason = "an iterator's end is an exit that the vectoriser cannot count"
+                    )]
+                    for along in 0..run {
                         // SAFETY: see the type.
                         if let Some(value) =
                             unsafe { self.iteration(position.with(Self::FASTEST, start + along)) }
                         {
-                            *total = K::Reduction::merge(*total, value);
+                            totals[along] = K::Reduction::merge(totals[along], value);
                         }
                     }
                 }
