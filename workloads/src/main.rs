@@ -5,6 +5,7 @@
 mod all;
 #[allow(unsafe_code, reason = "the peers are C and CUDA C++")]
 mod bench;
+mod cooling;
 mod floyd;
 mod julia;
 mod laplace;
@@ -51,6 +52,7 @@ commands! {
     Laplace(laplace::Laplace),
     Julia(julia::Julia),
     Floyd(floyd::Floyd),
+    Cooling(cooling::Cooling),
 }
 
 fn main() -> ExitCode {

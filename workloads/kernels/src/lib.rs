@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 pub mod bench;
+pub mod cooling;
 pub mod floyd;
 pub mod julia;
 pub mod laplace;
