@@ -105,3 +105,7 @@ impl Random {
         self.bits().cast_signed() as f64 / i64::MAX as f64
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;

@@ -11,8 +11,8 @@ use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use std::cell::{Cell, RefCell};
 use std::panic;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{LazyLock, OnceLock};
 use warpweft_kernels::__private::{Control, EMULATED_THREAD, EmulatedThread, Wait};
 use warpweft_kernels::raw::Dim3;
 
@@ -23,6 +23,13 @@ const LANES: usize = 32;
 
 /// Shared memory starts as NaNs and huge integers, so that a read of what was never written shows.
 const UNWRITTEN: u128 = u128::MAX;
+
+/// Each keeps up to 1024 stacks, and on a large machine all its threads together would pass the
+/// system's limit on memory mappings.
+pub(super) static WORKERS: LazyLock<Workers> = LazyLock::new(|| {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads().min(8));
+    pool.build().map_or(Workers::Global, Workers::Own)
+});
 
 thread_local! {
     static SPARE_STACKS: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
@@ -39,7 +46,7 @@ struct Launch<'a> {
 }
 
 /// Calls `body` as each thread of `grid`.
-pub(super) fn run(workers: &Workers, kernel: &str, grid: &Grid, body: &(dyn Fn() + Sync)) -> Result<()> {
+pub(super) fn run(kernel: &str, grid: &Grid, body: &(dyn Fn() + Sync)) -> Result<()> {
     let mut control = Control::zeroed();
     let launch = Launch {
         kernel,
@@ -49,7 +56,7 @@ pub(super) fn run(workers: &Workers, kernel: &str, grid: &Grid, body: &(dyn Fn()
         stopped: AtomicBool::new(false),
         no_stack: OnceLock::new(),
     };
-    workers.share(kernel, Grid::volume(grid.blocks), true, &|blocks| {
+    WORKERS.share(kernel, Grid::volume(grid.blocks), true, &|blocks| {
         for block in blocks.take_while(|_| !launch.stopped.load(Relaxed)) {
             let outcome = panic::catch_unwind(panic::AssertUnwindSafe(|| run_block(&launch, block)));
             EMULATED_THREAD.set(std::ptr::null());

@@ -70,10 +70,9 @@ impl Cpu {
     }
 
     pub fn description(&self) -> String {
-        let threads = self.workers.threads();
         match self.emulates {
-            true => format!("a GPU emulated on {threads} CPU threads"),
-            false => format!("{threads} CPU threads, {}", loops::Instructions::detect()),
+            true => format!("a GPU emulated on {} CPU threads", emulator::WORKERS.threads()),
+            false => format!("{} CPU threads, {}", self.workers.threads(), loops::Instructions::detect()),
         }
     }
 
@@ -125,7 +124,7 @@ impl Cpu {
             ];
             let launch = Shared(Launch { partials: partials.as_mut_ptr(), ..*launch });
             // SAFETY: the caller's promise; the emulator gives each call a thread of `grid`.
-            emulator::run(&self.workers, K::NAME, grid, &|| unsafe { enter(launch.get()) })
+            emulator::run(K::NAME, grid, &|| unsafe { enter(launch.get()) })
         } else {
             // SAFETY: the caller's promise.
             unsafe { loops::run(&self.workers, launch, grid.shared_bytes) }
