@@ -24,7 +24,7 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     fs::rename(&draft, path).at(path)
 }
 
-/// Like [`write`], for a script.
+/// Like [`write()`], for a script.
 pub fn write_executable(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     write(path, contents)?;
     make_executable(path)

@@ -24,7 +24,7 @@ pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
     bundle(checkout, forced, &out.unwrap_or(checkout.target_dir.join("bundle")))
 }
 
-pub fn bundle(checkout: &Checkout, forced: Option<Compiler>, out: &Path) -> Result<()> {
+fn bundle(checkout: &Checkout, forced: Option<Compiler>, out: &Path) -> Result<()> {
     let replaceable = !out.exists() || out.join(LABEL).exists() || files::list(out)?.is_empty();
     ensure(replaceable, format!("{} is not empty and is not a bundle, so it is left alone", out.display()))?;
     let strip = process::require("strip", "install binutils")?;

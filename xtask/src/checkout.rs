@@ -20,6 +20,7 @@ pub struct Checkout {
 
 pub struct Member {
     pub name: String,
+    pub version: String,
     pub is_published: bool,
     pub has_cuda_feature: bool,
     /// The names of its integration tests.
@@ -80,6 +81,7 @@ impl Member {
         Some(Self {
             name,
             tests: tests.filter_map(|test| Some(test["name"].as_str()?.to_owned())).collect(),
+            version: package["version"].as_str()?.to_owned(),
             is_published: package["publish"].is_null(),
             has_cuda_feature: package["features"]["cuda"].is_array(),
             needs_nvvm: package["metadata"]["warpweft"]["compiler"] == "nvvm",

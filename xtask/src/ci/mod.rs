@@ -5,7 +5,7 @@ mod outside;
 use crate::arguments::{Arguments, misuse};
 use crate::checkout::Checkout;
 use crate::driver::Libcuda;
-use crate::{bundle, cargo, compilers, heading, run, test};
+use crate::{cargo, compilers, heading, run, test};
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Instant;
@@ -19,13 +19,12 @@ pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
     let workloads: Vec<_> = std::iter::from_fn(|| checker.as_ref().and_then(|_| arguments.word())).collect();
     arguments.finish()?;
 
-    let steps: [(&str, &dyn Fn() -> Result<()>); 9] = [
+    let steps: [(&str, &dyn Fn() -> Result<()>); 8] = [
         ("format", &|| process::run(cargo::at(&checkout.root).args(["fmt", "--all", "--check"]))),
         ("setup", &|| [Compiler::Llvm, Compiler::Nvvm].into_iter().try_for_each(set_up)),
         ("lint", &|| lint(checkout)),
         ("test", &|| test::test(checkout, None)),
         ("workloads", &|| run_workloads(checkout, checker.as_ref(), &workloads)),
-        ("bundle", &|| bundle::bundle(checkout, None, &checkout.target_dir.join("bundle"))),
         ("new", &|| outside::new_project(checkout)),
         ("git", &|| outside::install_from_git(checkout)),
         ("package", &|| outside::install_packages(checkout)),

@@ -1,6 +1,6 @@
 //! Proof that warpweft works from outside its checkout.
 
-use crate::checkout::{Checkout, WORKLOADS};
+use crate::checkout::{Checkout, Member, WORKLOADS};
 use crate::driver::Libcuda;
 use crate::{cargo, compilers, ensure, new};
 use std::path::{Path, PathBuf};
@@ -51,31 +51,30 @@ pub fn new_project(checkout: &Checkout) -> Result<()> {
     outside.remove()
 }
 
-/// The output of `cargo package` installs, from a folder that stands in for the registry.
+/// The output of `cargo package` installs, with the unpacked archives standing in for published ones.
 pub fn install_packages(checkout: &Checkout) -> Result<()> {
     let outside = Outside::new(checkout, "package")?;
     let archives = outside.target_dir.join("package");
     files::remove(&archives)?;
     let mut package = outside.cargo(&checkout.root, "package");
-    let published = checkout.members.iter().filter(|member| member.is_published);
-    package.args(published.map(|member| format!("--package={}", member.name)));
+    let published: Vec<_> = checkout.members.iter().filter(|member| member.is_published).collect();
+    package.args(published.iter().map(|member| format!("--package={}", member.name)));
     process::run(package.arg("--allow-dirty"))?;
 
-    let registry = outside.folder.join("registry");
-    process::output(
-        cargo::at(&checkout.root).args(["vendor", "--locked", "--versioned-dirs"]).arg(&registry),
-    )?;
-    for archive in files::list(&archives)? {
-        if archive.extension().is_some_and(|extension| extension == "crate") {
-            process::output(Command::new("tar").arg("-xzf").arg(&archive).arg("-C").arg(&registry))?;
-            let unpacked = registry.join(archive.file_stem().unwrap_or_default());
-            files::write(&unpacked.join(".cargo-checksum.json"), r#"{"files":{}}"#)?;
+    let mut patches = String::from("[patch.crates-io]\n");
+    for Member { name, version, .. } in &published {
+        let unpacked = outside.folder.join(name);
+        files::create_dir(&unpacked)?;
+        let mut tar = Command::new("tar");
+        tar.args(["--strip-components=1", "-xzf"]).arg(archives.join(format!("{name}-{version}.crate")));
+        process::output(tar.current_dir(&unpacked))?;
+        if name != WORKLOADS {
+            patches += &format!("{name}.path = '{name}'\n");
         }
     }
-    let config = outside.folder.join(".cargo/config.toml");
-    let replacement = "source.crates-io.replace-with = 'packages'\nsource.packages.directory = 'registry'\n";
-    files::write(&config, replacement)?;
-    outside.install_and_run(&format!("--config={}", config.display()))?;
+    let config = outside.folder.join("patches/config.toml");
+    files::write(&config, patches)?;
+    outside.install_and_run(&[&format!("--config={}", config.display()), "--path", WORKLOADS])?;
     outside.remove()
 }
 
@@ -105,7 +104,7 @@ pub fn install_from_git(checkout: &Checkout) -> Result<()> {
             "Snapshot",
         ],
     )?;
-    outside.install_and_run(&format!("--git=file://{}", repository.display()))?;
+    outside.install_and_run(&[&format!("--git=file://{}", repository.display()), WORKLOADS])?;
     outside.remove()
 }
 
@@ -121,7 +120,7 @@ struct Outside {
 
 impl Outside {
     fn new(checkout: &Checkout, name: &str) -> Result<Self> {
-        // Cargo would trust its old build of a registry package that is at the same path.
+        // Unpacked files have a fixed time stamp, so cargo would trust an old build at the same path.
         let folder = std::env::temp_dir().join(format!("warpweft {name} {}", std::process::id()));
         files::remove(&folder)?;
         files::create_dir(&folder)?;
@@ -151,11 +150,11 @@ impl Outside {
         command
     }
 
-    fn install_and_run(&self, source: &str) -> Result<()> {
+    fn install_and_run(&self, source: &[&str]) -> Result<()> {
         let program = self.folder.join("bin/warpweft");
         for compiler in [None, Some(self.compiler)] {
             let mut install = self.cargo(&self.folder, "install");
-            install.args([source, WORKLOADS, "--debug", "--force", "--root"]).arg(&self.folder);
+            install.args(source).args(["--debug", "--force", "--root"]).arg(&self.folder);
             process::run(install.args(compiler.map(|_| "--features=cuda")))?;
             process::run(self.start(&program, compiler).arg("all"))?;
             expect_kernels(&program, &format!("{WORKLOADS}-kernels"), compiler)?;
