@@ -48,7 +48,7 @@ pub use device::{Device, DeviceKind};
 pub use dual::{Copies, Dual};
 pub use error::{Error, Result};
 pub use fault::{Fault, FaultCause};
-pub use files::NpyElement;
+pub use files::{NpyElement, replace_file};
 pub use launch::{
     Argument, Arguments, AxisRange, Black, Destination, Graph, Grid, IntoRange, Recorder, Red, Step,
 };

@@ -2,8 +2,8 @@
 
 use crate::picture;
 use crate::workload::Usage;
-use anyhow::{Context, Result, bail, ensure};
-use std::io::{BufWriter, Write};
+use anyhow::{Result, bail, ensure};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use warpweft::{Array, NpyElement};
 use warpweft_kernels::Number;
@@ -60,22 +60,11 @@ impl Output {
     ) -> Result<()> {
         match self.format {
             Format::Npy => self.save_array(plane),
-            Format::Png => self.replace(|file| picture::write_png(file, plane, shade)),
+            Format::Png => {
+                let draw =
+                    |file: &mut dyn Write| picture::write_png(file, plane, shade).map_err(io::Error::other);
+                Ok(warpweft::replace_file(&self.path, draw)?)
+            }
         }
-    }
-
-    /// A write that fails leaves the old file whole.
-    fn replace(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-        let attempt = || -> Result<()> {
-            // Made as any new file is, so that it does not get a temporary file's permissions.
-            let staged =
-                tempfile::Builder::new().make_in(self.folder(), |path| std::fs::File::create_new(path))?;
-            let mut file = BufWriter::new(staged.as_file());
-            write(&mut file)?;
-            file.into_inner().map_err(std::io::IntoInnerError::into_error)?.sync_all()?;
-            staged.persist(&self.path).map_err(|failed| failed.error)?;
-            Ok(())
-        };
-        attempt().with_context(|| format!("cannot write {}", self.path.display()))
     }
 }

@@ -10,8 +10,9 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-/// Writes a file beside `path` and then renames it, so that a failure leaves the old one whole.
-pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+/// Has `write` fill a new file, which then takes the place of `path`. A failure leaves the old
+/// file whole.
+pub fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let attempt = || {
         // A link stays a link.
         let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
@@ -42,7 +43,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("field");
         fs::write(&path, "old").unwrap();
-        let failed = replace(&path, |file| {
+        let failed = replace_file(&path, |file| {
             file.write_all(&[0; 100_000])?;
             Err(io::ErrorKind::StorageFull.into())
         });

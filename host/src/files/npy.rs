@@ -134,7 +134,7 @@ impl<S: Storage, T: NpyElement, const R: usize, L: Layout> Dense<S, T, R, L> {
     pub fn save_npy(&self, path: impl AsRef<Path>) -> Result<()> {
         let elements = self.to_vec()?;
         let order = if L::FIRST_AXIS_CONTIGUOUS == Some(true) { Order::Fortran } else { Order::C };
-        super::replace(path.as_ref(), |file| {
+        super::replace_file(path.as_ref(), |file| {
             let header = WriteOptions::new_header_only()
                 .dtype(dtype::<T>(Endianness::of_machine()))
                 .shape(&self.shape().map(|extent| extent as u64))
