@@ -45,9 +45,14 @@ mod major;
 pub mod math;
 mod number;
 mod ragged;
+#[allow(missing_docs)]
+mod print;
+mod random;
 pub mod raw;
 mod reduce;
+pub mod small;
 mod sparse;
+mod team;
 mod words;
 
 pub use algorithms::instances::Scan;
@@ -63,8 +68,12 @@ pub use ragged::{
     DynamicColumnMut, DynamicLineMut, DynamicRowMut, GrowableView, Pusher, RaggedColumnMut, RaggedLineMut,
     RaggedPusher, RaggedRowMut, RaggedView,
 };
+pub use random::Philox;
 pub use reduce::{ArgMax, ArgMin, Found, Max, Min, Operator, Product, Reduction, Sum};
 pub use sparse::{CscColumnMut, CscView, CsrRowMut, CsrView, SparseLine, SparseLineMut, SparseView};
+pub use team::{
+    InnerRange, Lane, PerLane, Scratch, Team, TeamPart, Thread, ThreadPart, Threads, MAX_SCRATCH_BYTES,
+};
 
 /// Defines a parallel loop: the function is one iteration.
 ///
@@ -103,6 +112,35 @@ pub use sparse::{CscColumnMut, CscView, CsrRowMut, CsrView, SparseLine, SparseLi
 /// assert_eq!(DotKernel::<f64>::call(1, x, x), 16.0);
 /// ```
 pub use warpweft_macros::for_all;
+
+/// Defines a parallel loop whose every iteration is run by a [`Team`], which shares inner loops among
+/// its lanes. Results have the same bits on every device.
+///
+/// The first parameter is the `Team` and the second the index. The options are those of [`for_all`].
+///
+/// | Parameter | Argument | The team gets |
+/// |---|---|---|
+/// | `&mut T` | `&mut` array | its own element |
+/// | [`TeamPart`] | `&mut` array of higher rank | its own row, plane, …, to write in phases |
+/// | [`Scratch`] | a shape | an array of zeros, to write in phases |
+/// | [`PerLane<P>`] | that of `P` | a parameter with side effects, inside `for_each` and `single` |
+/// | [`View`], `&T`, any [`Pod`] type | as for [`for_all`] | the same |
+///
+/// ```
+/// use warpweft_kernels::{for_teams, Sum, Team, View};
+///
+/// #[for_teams]
+/// pub fn multiply(team: Team, i: usize, y: &mut f64, a: View<f64, 2>, x: View<f64, 1>) {
+///     let row = a.row(i).as_slice();
+///     let x = x.slice(0..row.len());
+///     *y = team.reduce(Sum, row.len(), |j| row[j] * x[j]);
+/// }
+/// ```
+///
+/// On a GPU every lane runs the body, with its own local variables, and all must take the same path.
+/// The types see to that, unless the kernel brings in state of its own: keep `core`'s atomics and
+/// the positions of [`raw`] out of team loops. The emulator reports lanes that part.
+pub use warpweft_macros::for_teams;
 
 /// Defines a function that runs once on the device, in order with the loops around it.
 ///
@@ -143,8 +181,10 @@ pub mod __private {
     pub use crate::index::{Axes, Join};
     pub use crate::launch::*;
     pub use crate::ragged::{offsets, Lines};
+    pub use crate::print::{print_line, Template};
     pub use crate::raw::Pointer;
     pub use crate::reduce::{Nothing, Pair};
+    pub use crate::team::{team, ScratchPlace, SharedParam, SCRATCH_ALIGNMENT};
 
     pub mod blas {
         pub use crate::blas::*;

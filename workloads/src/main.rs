@@ -3,6 +3,7 @@
 #![deny(unsafe_code)]
 
 mod all;
+mod ann;
 #[allow(unsafe_code, reason = "the peers are C and CUDA C++")]
 mod bench;
 mod cooling;
@@ -11,6 +12,7 @@ mod julia;
 mod laplace;
 mod output;
 mod picture;
+mod qmc;
 mod triad;
 mod workload;
 
@@ -53,6 +55,8 @@ commands! {
     Julia(julia::Julia),
     Floyd(floyd::Floyd),
     Cooling(cooling::Cooling),
+    Ann(ann::Ann),
+    Qmc(qmc::Qmc),
 }
 
 fn main() -> ExitCode {

@@ -50,9 +50,13 @@ fn the_smallest_sizes_work() {
 
 #[test]
 fn the_emulated_gpu_gives_the_cpus_bits() {
-    for workload in
-        ["laplace --n 20 --tolerance 0.1", "julia --n 70 --precision f32", "floyd --n 40 --method loop"]
-    {
+    for workload in [
+        "laplace --n 20 --tolerance 0.1",
+        "julia --n 70 --precision f32",
+        "floyd --n 40 --method loop",
+        "ann --layers 1100,9,3",
+        "qmc --walkers 50 --steps 20",
+    ] {
         assert_eq!(
             result(&format!("{workload} --device emulated")),
             result(&format!("{workload} --device cpu"))
@@ -63,6 +67,10 @@ fn the_emulated_gpu_gives_the_cpus_bits() {
 #[test]
 fn bad_input_names_its_cause() {
     for (arguments, expected_status, words) in [
+        ("ann --layers 5", 2, "two sizes"),
+        ("ann --layers 5,0", 2, "--layers"),
+        ("qmc --walkers 1", 2, "--walkers"),
+        ("qmc --alpha nan", 2, "1e-6"),
         ("laplace --n 0", 2, "--n"),
         ("laplace --tolerance=-1", 2, "from 0 up"),
         ("laplace --tolerance nan", 2, "from 0 up"),

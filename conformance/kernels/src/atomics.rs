@@ -1,7 +1,7 @@
 use warpweft_kernels::{for_all, raw, raw_kernel, Atomic, AtomicView, Strided, Sum, View};
 
 /// Rows 0, 1 and 2 of `bins` get the sum, the least and the greatest.
-#[for_all(instances(u32, i32, u64, i64, usize, isize, f32, f64))]
+#[for_all(unroll = false, instances(u32, i32, u64, i64, usize, isize, f32, f64))]
 pub fn scatter<T: Atomic>(
     i: usize,
     bins: AtomicView<T, 2, Strided>,
@@ -19,14 +19,14 @@ pub fn take_ticket(_: usize, ticket: &mut u64, next: AtomicView<u64, 1>) {
 }
 
 /// Counts the iterations that find their cell still `free`.
-#[for_all(reduce = Sum, instances(i32, u64, f32, f64))]
+#[for_all(unroll = false, reduce = Sum, instances(i32, u64, f32, f64))]
 pub fn claim<T: Atomic>(i: usize, owners: AtomicView<T, 1>, free: T) -> u32 {
     let (cell, me) = (i % owners.len(), T::from_usize(i + 1));
     owners.compare_and_swap(cell, free, me);
     u32::from(owners.load(cell) == me)
 }
 
-#[for_all(reduce = Sum, instances(u32, f64))]
+#[for_all(unroll = false, reduce = Sum, instances(u32, f64))]
 pub fn pass_on<T: Atomic>(i: usize, cell: AtomicView<T, 1>) -> T {
     cell.swap(0, T::from_usize(i + 1))
 }

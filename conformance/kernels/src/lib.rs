@@ -11,8 +11,10 @@ pub mod faults;
 pub mod loops;
 pub mod maths;
 pub mod ragged;
+pub mod numerics;
 #[allow(unsafe_code)]
 pub mod raw;
 pub mod reductions;
 pub mod sparse;
 pub mod transfers;
+pub mod teams;

@@ -8,6 +8,7 @@ mod lines;
 mod prepared;
 pub(crate) mod range;
 pub(crate) mod real;
+mod team;
 mod tiling;
 
 pub use args::{Argument, Arguments, Destination};

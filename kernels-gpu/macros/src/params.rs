@@ -29,6 +29,8 @@ const BORROWING: &[&str] = &[
     "GrowableView",
     "Pusher",
     "AtomicView",
+    "TeamPart",
+    "Scratch",
 ];
 
 /// The type that implements `Param` for a parameter declared as `declared`.

@@ -3,6 +3,8 @@
 
 pub mod atomic;
 pub mod mailbox;
+pub mod print;
+pub mod team;
 
 #[cfg(not(target_os = "cuda"))]
 mod cpu;

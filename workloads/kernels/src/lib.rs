@@ -3,9 +3,12 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+pub mod ann;
 pub mod bench;
 pub mod cooling;
 pub mod floyd;
 pub mod julia;
 pub mod laplace;
+pub mod qmc;
+pub mod team_gemv;
 pub mod triad;

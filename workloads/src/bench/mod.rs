@@ -4,6 +4,7 @@ mod data;
 mod loops;
 mod measure;
 mod peer;
+mod team;
 
 use crate::workload::{self, Common, Usage, print};
 use anyhow::{Result, bail};
@@ -21,7 +22,7 @@ pub struct Benchmark {
     run: fn(&mut Bench) -> Result<()>,
 }
 
-const BENCHMARKS: &[&[Benchmark]] = &[loops::ON_GPU, loops::ON_CPU];
+const BENCHMARKS: &[&[Benchmark]] = &[loops::ON_GPU, team::ROWS, loops::ON_CPU];
 
 /// Measures speed beside CUDA C++, NVIDIA's libraries and OpenMP. Needs nvcc and a C compiler
 #[derive(clap::Args)]

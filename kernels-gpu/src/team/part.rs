@@ -1,0 +1,166 @@
+//! Arrays that a team or a thread reads anywhere, and writes in phases.
+
+use super::lanes::Lanes;
+use crate::dense::{Geometry, OwnPart};
+use crate::launch::{At, Bind, EachTeam, Param, BLOCK_THREADS};
+use crate::{Index, Layout, Pod, RowMajor, View};
+use core::marker::PhantomData;
+use core::mem::size_of;
+use core::ops::{Deref, DerefMut};
+
+/// The most [`Scratch`] that a team can have on any device, with each array rounded up to 16 bytes:
+/// the 64 KiB of shared memory that every supported card has, less the room for reductions.
+pub const MAX_SCRATCH_BYTES: usize = (64 << 10) - crate::collective::REDUCE_SHARED_BYTES;
+
+/// Each scratch array starts at a multiple of this.
+pub const SCRATCH_ALIGNMENT: usize = 16;
+
+macro_rules! parts {
+    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+        $(#[$doc])*
+        pub struct $name<'a, T, const R: usize, L = RowMajor>(View<'a, T, R, L>, PhantomData<&'a mut T>);
+
+        impl<'a, T, const R: usize, L: Layout> $name<'a, T, R, L> {
+            /// # Safety
+            /// The elements are distinct, writable, and for `'a` used only by the lanes that call this together.
+            #[inline(always)]
+            pub(crate) unsafe fn new(view: View<'a, T, R, L>) -> Self {
+                Self(view, PhantomData)
+            }
+
+            /// The elements, to read until the next phase.
+            #[inline(always)]
+            pub fn view(&self) -> View<'_, T, R, L> {
+                self.0
+            }
+
+            /// The extent of each axis.
+            #[inline(always)]
+            pub fn shape(&self) -> [usize; R] {
+                self.0.shape()
+            }
+
+            /// The number of elements.
+            #[inline(always)]
+            pub fn len(&self) -> usize {
+                self.0.len()
+            }
+
+            /// Whether there are no elements.
+            #[inline(always)]
+            pub fn is_empty(&self) -> bool {
+                self.0.is_empty()
+            }
+        }
+
+        impl<T, const R: usize, L: Layout, I: Index<Axes = [usize; R]>> core::ops::Index<I> for $name<'_, T, R, L> {
+            type Output = T;
+
+            #[inline(always)]
+            #[track_caller]
+            fn index(&self, index: I) -> &T {
+                &self.0[index]
+            }
+        }
+    )*};
+}
+parts! {
+    /// A dense array of rank `R` that one team owns. It is read anywhere, and written in phases such
+    /// as [`Team::fill`](super::Team::fill).
+    ///
+    /// As a parameter it is the team's part of a `&mut` array of higher rank: in a loop over `i`, a
+    /// `TeamPart<T, 1>` is row `i` of a matrix.
+    TeamPart;
+    /// A row of a [`TeamPart`] that one thread owns, from
+    /// [`Threads::fill_rows`](super::Threads::fill_rows).
+    ThreadPart;
+}
+
+// SAFETY: `#[repr(C)]`; the host passes only arrays whose elements are distinct.
+unsafe impl<T: Pod, const R: usize, L: Layout, I: Index> Param<I, EachTeam> for TeamPart<'static, T, R, L> {
+    type Raw = OwnPart<T, I::Axes, R>;
+    type State = *mut T;
+
+    #[inline(always)]
+    unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> *mut T {
+        raw.placement.locate(at, false)
+    }
+}
+
+impl<'a, T: Pod, const R: usize, L: Layout, I: Index> Bind<'a, I, EachTeam> for TeamPart<'static, T, R, L> {
+    type Bound = TeamPart<'a, T, R, L>;
+
+    #[inline(always)]
+    unsafe fn bind(raw: &'a Self::Raw, first: &'a mut *mut T) -> Self::Bound {
+        TeamPart::new(View::from_raw(*first, raw.geometry))
+    }
+}
+
+/// A team's own working array, in a GPU's shared memory. It starts as zeros in every iteration, and
+/// is used as a [`TeamPart`].
+///
+/// Its argument is its shape, such as `n`, `[n, m]` or `-1..n + 1`. A kernel's scratch arrays hold at
+/// most [`MAX_SCRATCH_BYTES`] together. To swap two of them between steps, first give them one lifetime:
+/// `let (mut old, mut new) = (old, new);`.
+///
+/// ```
+/// use warpweft_kernels::{for_teams, Scratch, Team, TeamPart};
+///
+/// #[for_teams]
+/// pub fn reverse_rows(team: Team, _: usize, mut row: TeamPart<f32, 1>, mut copy: Scratch<f32, 1>) {
+///     team.fill(&mut copy, |[j], x| *x = row[j]);
+///     team.fill(&mut row, |[j], x| *x = copy[copy.len() - 1 - j]);
+/// }
+/// ```
+pub struct Scratch<'a, T, const R: usize>(TeamPart<'a, T, R>);
+
+impl<'a, T, const R: usize> Deref for Scratch<'a, T, R> {
+    type Target = TeamPart<'a, T, R>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T, const R: usize> DerefMut for Scratch<'_, T, R> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+/// How a [`Scratch`] is passed.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct ScratchPlace<const R: usize> {
+    /// In bytes, from the start of the team's scratch memory.
+    pub offset: usize,
+    /// Without gaps.
+    pub geometry: Geometry<R>,
+}
+
+// SAFETY: `#[repr(C)]`; each team has its own memory, in which the host keeps the arrays apart.
+unsafe impl<T: Pod, const R: usize, I: Index> Param<I, EachTeam> for Scratch<'static, T, R> {
+    type Raw = ScratchPlace<R>;
+    type State = *mut T;
+
+    #[inline(always)]
+    unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> *mut T {
+        let first = at.scratch.add(raw.offset).cast::<u64>();
+        let words = (raw.geometry.elements() * size_of::<T>() + 7) / 8;
+        let lanes = Lanes::<BLOCK_THREADS>::new(at.whole_block);
+        lanes.for_each(super::InnerRange::indices(words), |word: usize| first.add(word).write(0));
+        lanes.barrier();
+        first.cast()
+    }
+}
+
+impl<'a, T: Pod, const R: usize, I: Index> Bind<'a, I, EachTeam> for Scratch<'static, T, R> {
+    type Bound = Scratch<'a, T, R>;
+
+    #[inline(always)]
+    unsafe fn bind(raw: &'a Self::Raw, first: &'a mut *mut T) -> Self::Bound {
+        Scratch(TeamPart::new(View::from_raw(*first, raw.geometry)))
+    }
+}
