@@ -65,3 +65,7 @@ mod sealed {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/data.md")]
 struct DataManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/loops.md")]
+struct LoopsManual;

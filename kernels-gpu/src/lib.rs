@@ -44,9 +44,9 @@ mod launch;
 mod major;
 pub mod math;
 mod number;
-mod ragged;
 #[allow(missing_docs)]
 mod print;
+mod ragged;
 mod random;
 pub mod raw;
 mod reduce;
@@ -72,7 +72,8 @@ pub use random::Philox;
 pub use reduce::{ArgMax, ArgMin, Found, Max, Min, Operator, Product, Reduction, Sum};
 pub use sparse::{CscColumnMut, CscView, CsrRowMut, CsrView, SparseLine, SparseLineMut, SparseView};
 pub use team::{
-    InnerRange, Lane, PerLane, Scratch, Team, TeamPart, Thread, ThreadPart, Threads, MAX_SCRATCH_BYTES,
+    InnerRange, Lane, PerLane, Scratch, Team, TeamLine, TeamPart, Thread, ThreadPart, Threads,
+    MAX_SCRATCH_BYTES,
 };
 
 /// Defines a parallel loop: the function is one iteration.
@@ -122,6 +123,7 @@ pub use warpweft_macros::for_all;
 /// |---|---|---|
 /// | `&mut T` | `&mut` array | its own element |
 /// | [`TeamPart`] | `&mut` array of higher rank | its own row, plane, …, to write in phases |
+/// | [`TeamLine`] | `&mut` ragged array | its own row or column, to write in phases |
 /// | [`Scratch`] | a shape | an array of zeros, to write in phases |
 /// | [`PerLane<P>`] | that of `P` | a parameter with side effects, inside `for_each` and `single` |
 /// | [`View`], `&T`, any [`Pod`] type | as for [`for_all`] | the same |
@@ -131,8 +133,7 @@ pub use warpweft_macros::for_all;
 ///
 /// #[for_teams]
 /// pub fn multiply(team: Team, i: usize, y: &mut f64, a: View<f64, 2>, x: View<f64, 1>) {
-///     let row = a.row(i).as_slice();
-///     let x = x.slice(0..row.len());
+///     let row = a.row(i);
 ///     *y = team.reduce(Sum, row.len(), |j| row[j] * x[j]);
 /// }
 /// ```
@@ -180,8 +181,8 @@ pub mod __private {
     pub use crate::fault::{Cause, Control, Record, Text};
     pub use crate::index::{Axes, Join};
     pub use crate::launch::*;
-    pub use crate::ragged::{offsets, Lines};
     pub use crate::print::{print_line, Template};
+    pub use crate::ragged::{offsets, Lines};
     pub use crate::raw::Pointer;
     pub use crate::reduce::{Nothing, Pair};
     pub use crate::team::{team, ScratchPlace, SharedParam, SCRATCH_ALIGNMENT};

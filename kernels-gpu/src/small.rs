@@ -104,7 +104,7 @@ impl<T: Real, const N: usize> Lu<T, N> {
             unrolled!(i in k + 1..N => {
                 let factor = a[i][k] / pivot;
                 a[i][k] = factor;
-                unrolled!(j in k + 1..N => a[i][j] = a[i][j] - factor * a[k][j]);
+                unrolled!(j in k + 1..N => a[i][j] -= factor * a[k][j]);
             });
         });
         Self { factors: a, rows, odd_swaps }
@@ -116,11 +116,11 @@ impl<T: Real, const N: usize> Lu<T, N> {
         let (a, mut x) = (&self.factors, b);
         unrolled!(i in 0..N => {
             unrolled!(j in 0..N => x[i] = if self.rows[i] == j as u32 { b[j] } else { x[i] });
-            unrolled!(j in 0..i => x[i] = x[i] - a[i][j] * x[j]);
+            unrolled!(j in 0..i => x[i] -= a[i][j] * x[j]);
         });
         unrolled!(from_last in 0..N => {
             let i = N - 1 - from_last;
-            unrolled!(j in i + 1..N => x[i] = x[i] - a[i][j] * x[j]);
+            unrolled!(j in i + 1..N => x[i] -= a[i][j] * x[j]);
             x[i] /= a[i][i];
         });
         x

@@ -40,6 +40,9 @@ pub struct SparseView<'a, T, L> {
     borrow: PhantomData<(&'a T, L)>,
 }
 
+// SAFETY: a view is a shared borrow of its entries.
+unsafe impl<T: Sync, L> Sync for SparseView<'_, T, L> {}
+
 impl<'a, T: Pod, L: Major> SparseView<'a, T, L> {
     /// # Safety
     /// The arrays are a valid matrix of this shape, and can be read for `'a`.

@@ -10,11 +10,11 @@ pub mod complex;
 pub mod faults;
 pub mod loops;
 pub mod maths;
-pub mod ragged;
 pub mod numerics;
+pub mod ragged;
 #[allow(unsafe_code)]
 pub mod raw;
 pub mod reductions;
 pub mod sparse;
-pub mod transfers;
 pub mod teams;
+pub mod transfers;

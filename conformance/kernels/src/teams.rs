@@ -1,5 +1,6 @@
 use warpweft_kernels::{
-    for_teams, ArgMax, AtomicView, Max, PerLane, Scratch, Strided, Sum, Team, TeamPart, View,
+    for_teams, ArgMax, AtomicView, Max, PerLane, Pusher, Scratch, Strided, Sum, Team, TeamLine, TeamPart,
+    View,
 };
 
 /// A row's sum by all lanes, by one thread, and by all threads; and where its greatest element is.
@@ -84,4 +85,16 @@ pub fn effects(team: Team, i: usize, seen: &mut [u32; 3], counts: PerLane<Atomic
 #[for_teams]
 pub fn until_complete(team: Team, _: usize, x: View<u32, 1>, n: u32) {
     while team.reduce(Sum, 0..n, |j| x[j]) != n {}
+}
+
+/// Gives each element its share of the row, and lists the rows of those above a half.
+#[for_teams]
+pub fn shares(team: Team, i: usize, mut row: TeamLine<f64>, dominated: PerLane<Pusher<usize>>) {
+    let total = team.reduce(Sum, row.len(), |j| row[j]);
+    team.fill(&mut row, |_, x| *x /= total);
+    team.for_each(row.len(), |lane, j| {
+        if row[j] > 0.5 {
+            dominated.get(lane).push(i);
+        }
+    });
 }

@@ -1,4 +1,4 @@
-use warpweft::{Array, Device, DeviceKind, Error, Fortran, Result};
+use warpweft::{Array, Device, DeviceKind, Error, Fortran, Growable, Ragged, Result};
 use warpweft_conformance::{GPU, Random};
 use warpweft_conformance_kernels::teams::*;
 use warpweft_kernels::MAX_SCRATCH_BYTES;
@@ -10,6 +10,7 @@ cases![
     scratch_starts_as_zeros,
     scratch_has_one_limit,
     threads_own_rows,
+    teams_own_ragged_rows,
     side_effects_happen_once,
     a_fault_ends_the_team,
     blocks_run_several_teams on DeviceKind::Emulated,
@@ -120,4 +121,14 @@ fn a_fault_ends_the_team(device: &Device) -> Result<()> {
         assert_error!(launch.and_then(|()| device.sync()), Error::Fault(_), "src/teams.rs", "shape [100]");
     }
     device.run(until_complete, 3, (&x, 100))
+}
+
+fn teams_own_ragged_rows(device: &Device) -> Result<()> {
+    let mut rows = Ragged::<f64>::from_slices(device, &[vec![2.0; 512], vec![], vec![1.0, 3.0]])?;
+    let mut dominated = Growable::with_capacity(device, 4)?;
+    device.run(shares, 3, (&mut rows, &mut dominated))?;
+    assert_eq!(rows.to_vecs()?, [vec![1.0 / 512.0; 512], vec![], vec![0.25, 0.75]]);
+    assert_eq!(dominated.to_vec()?, [2]);
+    assert_error!(device.run(shares, 4, (&mut rows, &mut dominated)), Error::OutOfBounds { .. });
+    Ok(())
 }

@@ -5,7 +5,7 @@ use crate::launch::args::Binding;
 use crate::{Argument, Major, Pod, Result, RowMajor};
 use warpweft_kernels::__private::Lines;
 use warpweft_kernels::{
-    DynamicLineMut, GrowableView, Index, Pusher, RaggedLineMut, RaggedPusher, RaggedView,
+    DynamicLineMut, GrowableView, Index, Pusher, RaggedLineMut, RaggedPusher, RaggedView, TeamLine,
 };
 
 impl<T: Pod, L: Major> Ragged<T, L> {
@@ -65,6 +65,8 @@ arguments! {
     own line:
     [L] &mut Ragged<T, L> => RaggedLineMut<'static, T, L>;
     [L] &mut DynamicRagged<T, L> => RaggedLineMut<'static, T, L>;
+    [L] &mut Ragged<T, L> => TeamLine<'static, T>;
+    [L] &mut DynamicRagged<T, L> => TeamLine<'static, T>;
     [L] &mut DynamicRagged<T, L> => DynamicLineMut<'static, T, L>;
     [] &mut Growable<T> => DynamicLineMut<'static, T, RowMajor>;
 }

@@ -30,6 +30,7 @@ const BORROWING: &[&str] = &[
     "Pusher",
     "AtomicView",
     "TeamPart",
+    "TeamLine",
     "Scratch",
 ];
 

@@ -30,7 +30,7 @@ pub struct Lines<T> {
 
 impl<T> Lines<T> {
     #[inline(always)]
-    fn in_global_memory(&self) -> Self {
+    pub(crate) fn in_global_memory(&self) -> Self {
         Self {
             starts: arch::global(self.starts),
             ends: arch::global(self.ends),
@@ -44,7 +44,7 @@ impl<T> Lines<T> {
     /// # Safety
     /// The line exists, and nothing is pushing to it.
     #[inline(always)]
-    unsafe fn locate(&self, line: usize) -> (*mut T, usize) {
+    pub(crate) unsafe fn locate(&self, line: usize) -> (*mut T, usize) {
         let start = *self.starts.add(line);
         (self.values.add(start), *self.ends.add(line) - start)
     }

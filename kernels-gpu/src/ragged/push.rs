@@ -53,6 +53,9 @@ unsafe fn push<T>(lines: &Lines<T>, line: usize, value: T) -> Result<usize, usiz
 #[derive(Clone, Copy)]
 pub struct RaggedPusher<'a, T, L = RowMajor>(Lines<T>, PhantomData<(&'a mut T, L)>);
 
+// SAFETY: a push claims its slot atomically, so threads can share a pusher as iterations do.
+unsafe impl<T: Send, L> Sync for RaggedPusher<'_, T, L> {}
+
 impl<T, L: Major> RaggedPusher<'_, T, L> {
     /// Appends `value` to a row (or column), and returns its position there. If that is full, the
     /// fault names it and its capacity, and the array keeps the pushes that fitted.

@@ -25,6 +25,9 @@ use core::marker::PhantomData;
 #[derive(Clone, Copy)]
 pub struct RaggedView<'a, T, L = RowMajor>(Lines<T>, PhantomData<(&'a T, L)>);
 
+// SAFETY: a view is a shared borrow of its elements.
+unsafe impl<T: Sync, L> Sync for RaggedView<'_, T, L> {}
+
 impl<'a, T, L: Major> RaggedView<'a, T, L> {
     /// The element at `[row, column]`, or `None` outside the array.
     #[inline(always)]

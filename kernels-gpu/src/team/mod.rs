@@ -6,11 +6,13 @@
 //! hold no [`Team`], and what they return is combined and given to every lane.
 
 mod lanes;
+mod line;
 mod part;
 mod per_lane;
 mod range;
 mod threads;
 
+pub use line::TeamLine;
 pub use part::{Scratch, ScratchPlace, TeamPart, ThreadPart, MAX_SCRATCH_BYTES, SCRATCH_ALIGNMENT};
 pub use per_lane::{Lane, PerLane, SharedParam};
 pub use range::InnerRange;

@@ -1,7 +1,7 @@
 //! Side effects in a team loop, which must happen once and not on every lane.
 
 use crate::launch::{At, Bind, EachTeam, EachThread, Param};
-use crate::{Atomic, AtomicView, Index, Layout};
+use crate::{Atomic, AtomicView, Index, Layout, Pusher, RaggedPusher};
 use core::marker::PhantomData;
 
 /// Proof that one lane alone runs this code. The closures of `for_each` and `single` get it.
@@ -15,7 +15,7 @@ impl Lane<'_> {
     }
 }
 
-/// A parameter with side effects, such as an [`AtomicView`], in a team loop. It takes the argument
+/// A parameter with side effects, an [`AtomicView`] or a pusher, in a team loop. It takes the argument
 /// that `P` takes, and only a [`Lane`] opens it.
 ///
 /// ```
@@ -46,6 +46,10 @@ pub unsafe trait SharedParam {}
 
 // SAFETY: every iteration gets the same view.
 unsafe impl<T: Atomic, const R: usize, L: Layout> SharedParam for AtomicView<'static, T, R, L> {}
+// SAFETY: every iteration gets the same pusher.
+unsafe impl<T, L> SharedParam for RaggedPusher<'static, T, L> {}
+// SAFETY: as above.
+unsafe impl<T> SharedParam for Pusher<'static, T> {}
 
 // SAFETY: `P` is passed as it is, and lanes share it as iterations do.
 unsafe impl<P: SharedParam + Param<I, EachThread>, I: Index> Param<I, EachTeam> for PerLane<P> {

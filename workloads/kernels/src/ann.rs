@@ -30,8 +30,7 @@ pub fn forward(
     biases: View<f32, 1>,
     x: View<f32, 1>,
 ) {
-    let row = weights.row(i).as_slice();
-    let x = x.slice(0..row.len());
+    let row = weights.row(i);
     let activation = team.reduce(Sum, row.len(), |j| row[j] * x[j]) + biases[i];
     *y = 1.0 / (1.0 + math::exp(-activation));
 }
