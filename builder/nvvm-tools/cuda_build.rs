@@ -1,6 +1,6 @@
 //! Builds one package with `CudaBuilder`, which only a program built by Rust 1.63 can call.
 //!
-//! Usage: `cuda-build OUT.ptx [cargo=ARGUMENT | all=RUSTC_FLAG | root=RUSTC_FLAG]...`
+//! Usage: `cuda-build OUT.ptx [build-std | cargo=ARGUMENT | all=RUSTC_FLAG | root=RUSTC_FLAG]...`
 
 use cuda_builder::{CudaBuilder, NvvmArch};
 
@@ -13,11 +13,13 @@ fn main() {
         // Either of these would give other bits than the CPU does.
         .fma_contraction(false)
         .override_libm(false);
+    builder.build_std = false;
     for argument in arguments {
         match argument.split_once('=') {
             Some(("cargo", value)) => builder.build_args.push(value.into()),
             Some(("all", value)) => builder.rustflags.push(value.into()),
             Some(("root", value)) => builder.crate_flags.push(value.into()),
+            None if argument == "build-std" => builder.build_std = true,
             _ => panic!("unknown argument `{}`", argument),
         }
     }

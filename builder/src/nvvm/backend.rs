@@ -2,7 +2,7 @@
 
 use super::patch::{self, PATCHES, Tree};
 use super::rust::Rust;
-use super::{Cuda, copy_tree, folder, for_each_file, standard_library};
+use super::{Toolchain, folder, for_each_file, gpu_libraries};
 use crate::error::{At, Result};
 use crate::fetch::{self, Dependencies};
 use crate::{cache, files, process};
@@ -24,7 +24,9 @@ macro_rules! tool {
 
 /// The package whose build also builds the back end. `cargo package` would leave out a folder that
 /// held a `Cargo.toml`, hence the `.in`.
-const TOOLS: [(&str, &str); 4] = [
+const TOOLS: [(&str, &str); 6] = [
+    ("libraries/Cargo.toml", tool!("libraries.toml.in")),
+    ("libraries/libraries.rs", tool!("libraries.rs")),
     ("Cargo.toml", tool!("Cargo.toml.in")),
     ("Cargo.lock", tool!("Cargo.lock.in")),
     ("cuda_build.rs", tool!("cuda_build.rs")),
@@ -34,7 +36,11 @@ const TOOLS: [(&str, &str); 4] = [
 /// Identifies everything that goes into a toolchain folder.
 pub fn digest() -> String {
     let texts = PATCHES.iter().chain(&TOOLS);
-    let texts = texts.chain(&standard_library::PACKAGES).chain(&PATCHED_CRATES).chain([&COMPILER_BUILTINS]);
+    let texts = texts
+        .chain(&gpu_libraries::PACKAGES)
+        .chain(&gpu_libraries::CUDA_STD)
+        .chain(&PATCHED_CRATES)
+        .chain([&COMPILER_BUILTINS]);
     cache::digest(texts.map(|(_, text)| *text).collect::<String>() + LLVM)
 }
 
@@ -57,7 +63,7 @@ pub fn fetch_llvm() -> Result<PathBuf> {
 }
 
 /// Builds the back end, and fills `toolchain` anew.
-pub fn install(toolchain: &Path, rust: &Rust, llvm: &Path, cuda: Cuda) -> Result<()> {
+pub fn install(toolchain: &Toolchain, rust: &Rust, llvm: &Path) -> Result<()> {
     let published = fetch_published()?;
     let workspace = folder("backend")?;
     write_patched(&published, &workspace.join("patched"))?;
@@ -71,17 +77,17 @@ pub fn install(toolchain: &Path, rust: &Rust, llvm: &Path, cuda: Cuda) -> Result
     let sysroot = format!("--sysroot={}", rust.dev.display());
     let mut build = rust.cargo(&workspace, &[&sysroot, "--cap-lints=allow"])?;
     build.env("LLVM_CONFIG", llvm.join("bin/llvm-config"));
-    process::run(build.env("CUDA_PATH", cuda.root()?))?;
+    process::run(build.env("CUDA_PATH", toolchain.cuda.root()?))?;
 
-    files::remove(toolchain)?;
-    cache::ensure(toolchain, LLVM, || {
+    files::remove(&toolchain.folder)?;
+    cache::ensure(&toolchain.folder, LLVM, || {
         for (built, installed) in [
             ("cuda-build", "bin/cuda-build"),
             ("rustc-switch", "bin/rustc-switch"),
             ("deps/librustc_codegen_nvvm.so", "lib/librustc_codegen_nvvm.so"),
         ] {
             let built = workspace.join("target/debug").join(built);
-            files::copy(&built, &toolchain.join(installed))?;
+            files::copy(&built, &toolchain.folder.join(installed))?;
         }
         for (target, link) in [
             (rust.stock.join("bin/cargo"), "bin/cargo"),
@@ -89,12 +95,10 @@ pub fn install(toolchain: &Path, rust: &Rust, llvm: &Path, cuda: Cuda) -> Result
             (rust.dev.join("bin/rustc"), "bin/gpu-rustc"),
             (rust.dev.clone(), "sysroot"),
         ] {
-            files::symlink(&target, &toolchain.join(link))?;
+            files::symlink(&target, &toolchain.folder.join(link))?;
         }
-        let cuda_std = workspace.join("patched/cuda_std");
-        copy_tree(&cuda_std, &toolchain.join("cuda_std"))?;
         let builtins = crate_folder(&published, COMPILER_BUILTINS);
-        standard_library::install(&toolchain.join("std"), &rust.library_sources(), &builtins)
+        gpu_libraries::install(toolchain, &workspace, &rust.library_sources(), &builtins)
     })
 }
 

@@ -8,11 +8,12 @@ use crate::{files, process};
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const PTX: &str = "latest.ptx";
 
 impl Toolchain {
     /// Compiles the workspace's root crate and returns its PTX.
-    ///
-    /// Kernel crates that share a `target_dir` share the builds of `core` and of their dependencies.
     pub(crate) fn compile(
         &self,
         project: &Project,
@@ -22,41 +23,10 @@ impl Toolchain {
         let cuda_std = self.folder.join("cuda_std");
         let mut rustflags = workspace.rustflags.clone();
         rustflags.extend(vendor::prepare(project, &workspace.folder, &cuda_std, target_dir)?);
-        let standard_library = self.folder.join("std");
-        let shown = standard_library.display();
-        rustflags.push(format!("--remap-path-prefix={shown}=/rustc/1.63.0"));
-        let ptx = target_dir.join("latest.ptx");
 
-        let bin = self.folder.join("bin");
-        let libraries =
-            [self.folder.join("lib"), self.folder.join("sysroot/lib"), self.cuda.library_folder()?];
-        let outer_path = env::var_os("PATH").unwrap_or_default();
-        let programs = [bin.clone()].into_iter();
-        let mut build = rust::offline_command(&bin.join("cuda-build"), target_dir)?;
-        build
-            .env("PATH", join(programs.chain(env::split_paths(&outer_path)))?)
-            .env("LD_LIBRARY_PATH", join(libraries)?)
-            .env("RUSTC", bin.join("rustc-switch"))
-            .env("CUDA_PATH", self.cuda.root()?)
-            .env("CARGO_TARGET_DIR", target_dir)
-            // With more than one unit, loops stay rolled and spill.
-            .env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1")
-            .env("CARGO_PROFILE_RELEASE_PANIC", "abort")
-            .env("WARPWEFT_UNSEEN_FLAGS", rustflags.join("\x1f"))
-            // These two are internal to cargo, but its version is pinned. The second gives each set
-            // of features its own PTX file, and rebuilds it for another libNVVM.
-            .env("__CARGO_TESTS_ONLY_SRC_ROOT", &standard_library)
-            .env("__CARGO_DEFAULT_LIB_METADATA", self.cuda.to_string());
-
-        let mut manifest = OsString::from("cargo=--manifest-path=");
-        manifest.push(workspace.folder.join("Cargo.toml"));
-        build.args([ptx.as_os_str(), &manifest]).args([
-            "cargo=--quiet",
-            "cargo=-Zunstable-options",
-            "cargo=--crate-type=cdylib",
-            "all=--cfg=warpweft_nvvm",
-            "root=--cfg=warpweft_entries",
-        ]);
+        let mut build = self.cuda_build(&workspace.folder, target_dir, target_dir, &rustflags)?;
+        build.arg(format!("all=-L{}", self.folder.join("gpu").display()));
+        build.args(["all=--cfg=warpweft_nvvm", "root=--cfg=warpweft_entries", "cargo=--quiet"]);
         for gate in workspace.missing_gates(["asm_experimental_arch", "register_attr"])? {
             build.arg(format!("root=-Zcrate-attr=feature({gate})"));
             if gate == "register_attr" {
@@ -65,7 +35,44 @@ impl Toolchain {
             }
         }
         process::output(&mut build).map_err(name_the_compiler)?;
-        files::read(&ptx)
+        files::read(&target_dir.join(PTX))
+    }
+
+    /// The command that runs `CudaBuilder` on `package`, with the packages in `root/vendor`.
+    ///
+    /// `unseen_flags` reach every GPU crate, but a change to them rebuilds nothing.
+    pub(super) fn cuda_build(
+        &self,
+        package: &Path,
+        root: &Path,
+        target_dir: &Path,
+        unseen_flags: &[String],
+    ) -> Result<Command> {
+        let bin = self.folder.join("bin");
+        let libraries =
+            [self.folder.join("lib"), self.folder.join("sysroot/lib"), self.cuda.library_folder()?];
+        let outer_path = env::var_os("PATH").unwrap_or_default();
+        let programs = [bin.clone()].into_iter().chain(env::split_paths(&outer_path));
+        let mut build = rust::offline_command(&bin.join("cuda-build"), root)?;
+        build
+            .env("PATH", join(programs)?)
+            .env("LD_LIBRARY_PATH", join(libraries)?)
+            .env("RUSTC", bin.join("rustc-switch"))
+            .env("CUDA_PATH", self.cuda.root()?)
+            .env("CARGO_TARGET_DIR", target_dir)
+            // With more than one unit, loops stay rolled and spill.
+            .env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1")
+            .env("CARGO_PROFILE_RELEASE_PANIC", "abort")
+            .env("WARPWEFT_UNSEEN_FLAGS", unseen_flags.join("\x1f"))
+            // Internal to cargo, but its version is pinned. It gives each set of features its own
+            // PTX file, and rebuilds that for another libNVVM.
+            .env("__CARGO_DEFAULT_LIB_METADATA", self.cuda.to_string());
+
+        let mut manifest = OsString::from("cargo=--manifest-path=");
+        manifest.push(package.join("Cargo.toml"));
+        build.arg(target_dir.join(PTX)).arg(manifest);
+        build.args(["cargo=-Zunstable-options", "cargo=--crate-type=cdylib"]);
+        Ok(build)
     }
 }
 

@@ -8,14 +8,14 @@
 //! | `rust`, `llvm`, `cuda-12`, `cuda-13` | Rust 1.63, LLVM 7 and libNVVM, as fetched |
 //! | `rustc-dev` | The compiler's crates, built from source |
 //! | `published`, `backend` | The Rust-CUDA crates as published, and their patched build |
-//! | `toolchain-<digest>` | What a kernel build uses; one for each set of patches |
+//! | `toolchain-<digest>` | The back end, and `core` and `cuda_std` built for the GPU; one for each set of patches |
 
 mod backend;
 mod compile;
 mod cuda;
+mod gpu_libraries;
 mod patch;
 mod rust;
-mod standard_library;
 mod vendor;
 
 pub use cuda::Cuda;
@@ -81,9 +81,9 @@ pub fn setup(options: &SetupOptions) -> Result<Toolchain> {
     let current = Toolchain::find();
     let cuda = Cuda::choose(options.cuda, current.as_ref().map(Toolchain::cuda))?;
     let given = options.rust.as_deref().map(Rust::given).transpose()?;
-    let folder = toolchain_folder()?;
-    let has_backend =
-        backend::is_installed(&folder) && given.as_ref().is_none_or(|rust| backend::uses(&folder, rust));
+    let toolchain = Toolchain { folder: toolchain_folder()?, cuda };
+    let has_backend = backend::is_installed(&toolchain.folder)
+        && given.as_ref().is_none_or(|rust| backend::uses(&toolchain.folder, rust));
 
     if has_backend {
         cuda.install()?;
@@ -97,11 +97,11 @@ pub fn setup(options: &SetupOptions) -> Result<Toolchain> {
         let llvm = backend::fetch_llvm()?;
         step(3, "Rust 1.63 with its compiler crates");
         let rust = at_hand.map_or_else(Rust::build, Ok)?;
-        step(4, "rustc_codegen_nvvm");
-        backend::install(&folder, &rust, &llvm, cuda)?;
+        step(4, "rustc_codegen_nvvm, and core and cuda_std for the GPU");
+        backend::install(&toolchain, &rust, &llvm)?;
     }
     files::write(&Toolchain::stamp_path()?, cuda.to_string())?;
-    Ok(Toolchain { folder, cuda })
+    Ok(toolchain)
 }
 
 /// What [`setup`] needs and this machine lacks, each with its remedy.

@@ -28,6 +28,8 @@ pub const PATCHES: &[(&str, &str)] = patches![
     "16-terminated-strings.patch",
     "17-signed-zero.patch",
     "18-endless-loops.patch",
+    "19-unroll-checked-loops.patch",
+    "20-light-panics.patch",
 ];
 
 /// The contents of files, by their paths relative to the folder that holds the crates.

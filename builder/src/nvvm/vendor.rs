@@ -14,6 +14,14 @@ use std::process::Command;
 
 const RUST: (u32, u32) = (1, 63);
 
+/// A file of libm 0.2.16, a call in it, and its replacement. Integers have no `ilog2` in Rust 1.63,
+/// so there libm's trait method of that name calls itself for ever, and `fmod` returns garbage.
+const LIBM_FIX: [&str; 3] = [
+    "src/math/support/int_traits.rs",
+    "<Self>::ilog2(self)",
+    "(<Self>::BITS - 1).wrapping_sub(<Self>::leading_zeros(self))",
+];
+
 /// Points `workspace` at the patched `cuda_std` and makes `target_dir/vendor` hold exactly its
 /// dependencies. Returns the flags that give their files the names they have in the host build.
 pub fn prepare(
@@ -144,8 +152,12 @@ fn link_packages(packages: &[Package], lock: &toml::Table, target_dir: &Path) ->
         let name = format!("{}-{}", package.name, package.version);
         let copy = target_dir.join("packages").join(&name);
         let checksums = serde_json::json!({ "files": {}, "package": checksum(lock, package) });
-        cache::ensure(&copy, &checksums.to_string(), || {
+        cache::ensure(&copy, &format!("{checksums} {LIBM_FIX:?}"), || {
             copy_tree(&package.folder, &copy)?;
+            let [file, wrong, right] = LIBM_FIX;
+            if package.name == "libm" && copy.join(file).exists() {
+                files::write(&copy.join(file), files::read(&copy.join(file))?.replace(wrong, right))?;
+            }
             files::write(&copy.join(".cargo-checksum.json"), checksums.to_string())
         })?;
         let link = vendor.join(name);

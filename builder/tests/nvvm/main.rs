@@ -136,7 +136,9 @@ fn dynamic_shared_memory_has_no_length() {
 fn a_large_static_is_in_global_memory_and_its_index_check_reaches_the_panic_handler() {
     let ptx = mended("large_static");
     assert_has(&ptx, &["[80000]", "exit;"]);
-    assert!(!ptx.contains(".const"));
+    for unwanted in [".const", ".local", "3fmt"] {
+        assert!(!ptx.contains(unwanted), "it has `{unwanted}`");
+    }
 }
 
 #[test]
@@ -154,6 +156,12 @@ fn parameters_have_the_hosts_size_and_alignment() {
 #[ignore = "needs the nvvm compiler"]
 fn a_barrier_between_two_branches_is_not_copied_into_them() {
     assert_eq!(mended("barrier").matches("bar.sync").count(), 1);
+}
+
+#[test]
+#[ignore = "needs the nvvm compiler"]
+fn a_short_loop_that_ends_with_a_check_keeps_its_array_in_registers() {
+    assert!(!mended("checked_loop").contains(".local"));
 }
 
 #[test]

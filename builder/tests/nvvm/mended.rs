@@ -115,10 +115,7 @@ pub unsafe fn instructions(out: *mut u64) {
 
 #[kernel]
 pub unsafe fn shared_memory(out: *mut u32) {
-    let (fixed, dynamic) = (
-        cuda_std::shared_array![u32; 32],
-        shared::dynamic_shared_mem::<u32>(),
-    );
+    let (fixed, dynamic) = (cuda_std::shared_array![u32; 32], shared::dynamic_shared_mem::<u32>());
     *fixed.add(warp::lane_id() as usize) = *out;
     *dynamic.add(100) = *out;
     thread::sync_threads();
@@ -170,4 +167,14 @@ pub unsafe fn endless_loop(stop: bool, out: *mut u32) {
         halt();
     }
     *out = 1;
+}
+
+#[kernel]
+pub unsafe fn checked_loop(index: [usize; 3], extent: usize, out: *mut usize) {
+    for axis in 0..3 {
+        if index[axis] >= extent {
+            asm!("exit;", options(noreturn));
+        }
+    }
+    *out = index[2];
 }

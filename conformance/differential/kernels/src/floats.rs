@@ -27,6 +27,7 @@ macro_rules! float_suite {
                 math::ceil(a),
                 math::trunc(a),
                 math::round(a),
+                math::rem(a, b),
                 math::min(a, b),
                 math::max(a, b),
                 // Rust leaves open which of two zeros these return, and adding zero hides it.
