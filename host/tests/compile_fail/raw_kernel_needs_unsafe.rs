@@ -1,4 +1,4 @@
-use warpweft::{Device, Grid};
+use warpweft::Device;
 use warpweft_kernels::raw_kernel;
 
 #[raw_kernel]
@@ -6,5 +6,4 @@ unsafe fn anything() {}
 
 fn main() {
     Device::cpu().run(anything, (), ()).unwrap();
-    Device::cpu().launch(anything, Grid::new(1, 1), ()).unwrap();
 }
