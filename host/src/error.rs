@@ -96,6 +96,21 @@ pub enum Error {
     #[non_exhaustive]
     File { path: PathBuf, line: Option<usize>, reason: String },
 
+    /// An iterative solver ran out of iterations, or rounding keeps it from the tolerance.
+    /// `residual` is ‖b − A x‖ / ‖b‖ for the last iterate, which x holds.
+    #[error(
+        "{method} did not converge: after {iterations} iterations the relative residual is {residual:.3e}, above the tolerance of {tolerance:e}"
+    )]
+    #[non_exhaustive]
+    NotConverged { method: &'static str, iterations: usize, residual: f64, tolerance: f64 },
+
+    /// An iterative solver cannot go on. `residual` is as for [`Error::NotConverged`].
+    #[error(
+        "{method} broke down after {iterations} iterations, at a relative residual of {residual:.3e}: {cause}"
+    )]
+    #[non_exhaustive]
+    Breakdown { method: &'static str, cause: crate::solvers::Breakdown, iterations: usize, residual: f64 },
+
     /// An argument is not allowed, for the reason given.
     #[error("{operation}: {reason}")]
     #[non_exhaustive]

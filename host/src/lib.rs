@@ -39,6 +39,7 @@ mod launch;
 mod pinned;
 mod ragged;
 mod scalar;
+pub mod solvers;
 mod sparse;
 
 pub use array::{Array, ArrayView, ArrayViewMut, Dense, Fortran, IntoShape, storage};

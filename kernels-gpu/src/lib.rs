@@ -51,6 +51,8 @@ mod random;
 pub mod raw;
 mod reduce;
 pub mod small;
+#[allow(missing_docs)]
+mod solvers;
 mod sparse;
 mod team;
 mod words;
@@ -189,5 +191,8 @@ pub mod __private {
 
     pub mod blas {
         pub use crate::blas::*;
+    }
+    pub mod solvers {
+        pub use crate::solvers::*;
     }
 }

@@ -136,6 +136,14 @@ impl<S: Borrow, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     }
 }
 
+impl<S: Borrow, T: Pod, L: Layout> Dense<S, T, 2, L> {
+    /// The diagonal from the first element, numbered from 0.
+    pub fn diagonal(self) -> Dense<S, T, 1, Strided> {
+        let Geometry { shape: [rows, columns], strides: [down, across], .. } = self.geometry;
+        self.reinterpret(0, Geometry { lower: [0], shape: [rows.min(columns)], strides: [down + across] })
+    }
+}
+
 impl<S: Borrow, T: Pod, const R: usize> Dense<S, T, R, RowMajor> {
     /// The array of lower rank at the given leading coordinates, such as a row.
     pub fn part<I: Index, const N: usize>(self, leading: I) -> Result<Dense<S, T, N>>

@@ -1,10 +1,10 @@
 //! A dense matrix times a vector.
 
-use super::operand::{In, Out, input, native, output, rows_are_dense, scratch};
+use super::operand::{In, Out, input, native, output, require_product, rows_are_dense, scratch};
 use crate::backend::{Cpu, Shared};
 use crate::launch::real::for_real;
 use crate::storage::{Storage, StorageMut};
-use crate::{Dense, Error, Grid, Layout, Result};
+use crate::{Dense, Grid, Layout, Result};
 use warpweft_kernels::__private::Geometry;
 use warpweft_kernels::__private::blas::gemv::{self as kernels, BATCH, Split, THREAD_BITS, THREADS, blend};
 use warpweft_kernels::Real;
@@ -25,12 +25,7 @@ pub fn gemv<T: Real>(
 
 fn checked<T: Real>(mut alpha: T, mut a: In<T, 2>, x: In<T, 1>, beta: T, y: Out<T, 1>) -> Result<()> {
     let [rows, columns] = a.shape();
-    for (length, vector) in [(columns, x), (rows, y.view())] {
-        a.device().require_same(vector.device(), "gemv")?;
-        if vector.len() != length {
-            return Err(Error::shape_mismatch("gemv", &a.shape(), &vector.shape()));
-        }
-    }
+    require_product("gemv", a.device(), a.shape(), &x, &y)?;
     if rows == 0 {
         return Ok(());
     }

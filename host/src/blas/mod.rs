@@ -1,4 +1,4 @@
-//! Dense linear algebra in `f32` and `f64`.
+//! Products of vectors and of dense and sparse matrices, in `f32` and `f64`.
 //!
 //! Every function takes arrays or views of any layout and strides. Elements are paired by position,
 //! whatever the lower bounds. Results repeat exactly on one kind of device; those of [`axpy`],
@@ -18,9 +18,12 @@
 
 mod gemv;
 pub(crate) mod operand;
+mod spmv;
 mod transpose;
 mod vector;
 
 pub use gemv::gemv;
+pub use spmv::spmv;
+pub(crate) use spmv::spmv_with_dots;
 pub use transpose::transpose;
 pub use vector::{axpy, dot, norm_max, norm1, norm2};

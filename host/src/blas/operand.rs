@@ -2,7 +2,7 @@
 
 use crate::backend::{Backend, Contents, Cpu};
 use crate::storage::{Storage, StorageMut};
-use crate::{Array, ArrayView, ArrayViewMut, Dense, Device, Layout, Pod, Result, RowMajor, Strided};
+use crate::{Array, ArrayView, ArrayViewMut, Dense, Device, Error, Layout, Pod, Result, RowMajor, Strided};
 use warpweft_kernels::__private::Geometry;
 
 /// An input that starts at index 0.
@@ -27,6 +27,23 @@ fn from_zero<S: Storage, T: Pod, const R: usize>(
     let geometry = Geometry { lower: [0; R], ..array.geometry };
     // SAFETY: the same elements.
     unsafe { Dense::from_parts(array.storage, array.first, geometry) }
+}
+
+/// Checks the vectors of y = A x, for an A of this `shape` on `device`.
+pub(crate) fn require_product<T: Pod>(
+    operation: &'static str,
+    device: &Device,
+    shape: [usize; 2],
+    x: &Dense<impl Storage, T, 1, impl Layout>,
+    y: &Dense<impl Storage, T, 1, impl Layout>,
+) -> Result<()> {
+    for (length, vector) in [(shape[1], input(x)), (shape[0], input(y))] {
+        device.require_same(vector.device(), operation)?;
+        if vector.len() != length {
+            return Err(Error::shape_mismatch(operation, &shape, &vector.shape()));
+        }
+    }
+    Ok(())
 }
 
 /// Whether neighbours in a row are closer in memory than neighbours in a column.

@@ -92,6 +92,7 @@ impl<T: Pod, L: Major> Sparse<T, L> {
             offsets: self.offsets.to_device(device)?,
             indices: self.indices.to_device(device)?,
             values: self.values.to_device(device)?,
+            tiling: Default::default(),
             major: PhantomData,
         })
     }
@@ -155,6 +156,7 @@ impl<T: Pod, L: Major> Sparse<T, L> {
             offsets: Array::from_slice(device, offsets.len(), offsets)?,
             indices: Array::from_slice(device, indices.len(), indices)?,
             values: Array::from_slice(device, values.len(), values)?,
+            tiling: Default::default(),
             major: PhantomData,
         })
     }

@@ -3,6 +3,7 @@
 mod arguments;
 mod create;
 mod parts;
+mod tiles;
 
 pub use parts::SparseParts;
 
@@ -53,6 +54,7 @@ pub struct Sparse<T, L> {
     offsets: Array<u32, 1>,
     indices: Array<u32, 1>,
     values: Array<T, 1>,
+    tiling: std::sync::OnceLock<tiles::Tiling>,
     major: PhantomData<L>,
 }
 
@@ -99,6 +101,7 @@ impl<T: Pod, L: Major> Sparse<T, L> {
             offsets: self.offsets,
             indices: self.indices,
             values: self.values,
+            tiling: self.tiling,
             major: PhantomData,
         }
     }

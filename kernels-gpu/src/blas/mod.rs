@@ -1,5 +1,6 @@
 //! The kernels of `warpweft::blas`.
 
 pub mod gemv;
+pub mod spmv;
 pub mod transpose;
 pub mod vector;

@@ -1,0 +1,154 @@
+//! A sparse matrix times a vector.
+
+use super::operand::{In, Out, input, native, output, require_product, scratch};
+use crate::backend::{Cpu, Shared};
+use crate::launch::real::for_real;
+use crate::storage::{Storage, StorageMut};
+use crate::{Array, ArrayView, ArrayViewMut, Csr, Dense, Grid, Layout, Real, Result, Scalar};
+use std::slice::from_raw_parts;
+use warpweft_kernels::__private::blas::gemv::blend;
+use warpweft_kernels::__private::blas::spmv::{
+    SHARED_ELEMENTS, THREADS, add_dots, diagonal, finish_long_rows, multiply_tiles,
+};
+use warpweft_kernels::raw::WARP_LANES;
+
+/// y ← α A x + β y, with the work shared evenly however the lengths of the rows vary.
+///
+/// If β is 0, `y` is not read, and if α is 0, the entries and `x` are not. The result repeats
+/// exactly on one kind of device, at any thread count. A matrix's first product waits for queued
+/// work and reads its offsets, to make a plan of about 16 bytes for each 2000 entries that the
+/// matrix keeps.
+///
+/// ```
+/// # use warpweft::{Array, Csr, Device, blas};
+/// let device = Device::cpu();
+/// let a = Csr::from_triplets(&device, [2, 3], [(0, 0, 1.0), (0, 2, 2.0), (1, 1, 4.0)])?;
+/// let mut y = Array::zeros(&device, 2)?;
+/// blas::spmv(1.0, &a, &Array::filled(&device, 3, 1.0)?, 0.0, &mut y)?;
+/// assert_eq!(y.to_vec()?, [3.0, 4.0]);
+/// # Ok::<(), warpweft::Error>(())
+/// ```
+pub fn spmv<T: Real>(
+    alpha: T,
+    a: &Csr<T>,
+    x: &Dense<impl Storage, T, 1, impl Layout>,
+    beta: T,
+    y: &mut Dense<impl StorageMut, T, 1, impl Layout>,
+) -> Result<()> {
+    let (x, y) = (input(x), output(y));
+    require_product("spmv", a.device(), a.shape(), &x, &y)?;
+    // An infinite α must not turn an empty sum into NaN where GEMV would not.
+    let alpha = if x.is_empty() { T::ZERO } else { alpha };
+    match native(a.device()) {
+        Some(cpu) => on_cpu(cpu, [alpha, beta], a, x, y),
+        None => on_gpu([alpha, beta], a, x, y, scratch(a.device(), [0])?.view()).map(drop),
+    }
+}
+
+/// y ← A x with the GPU's kernels, which find [weights · y, y · y] on the way.
+pub(crate) fn spmv_with_dots<T: Real>(
+    a: &Csr<T>,
+    x: ArrayView<T, 1>,
+    mut y: ArrayViewMut<T, 1>,
+    weights: ArrayView<T, 1>,
+    dots: &mut Scalar<[T; 2]>,
+) -> Result<()> {
+    let (x, y) = (input(&x), output(&mut y));
+    require_product("spmv", a.device(), a.shape(), &x, &y)?;
+    require_product("spmv", a.device(), a.shape(), &x, &weights)?;
+    let shares = on_gpu([T::ONE, T::ZERO], a, x, y, weights)?;
+    a.device().run_into(for_real!(add_dots::<T>), shares.len(), (&shares,), dots)
+}
+
+/// Returns the shares of the dot products, unless `weights` is empty.
+fn on_gpu<T: Real>(
+    factors: [T; 2],
+    a: &Csr<T>,
+    x: In<T, 1>,
+    mut y: Out<T, 1>,
+    weights: ArrayView<T, 1>,
+) -> Result<Array<[T; 2], 1>> {
+    let (device, tiling) = (a.device(), a.tiling()?);
+    let (tiles, long_rows) = (&tiling.tiles, &tiling.long_rows);
+    let mut pieces = scratch(device, [tiling.pieces])?;
+    let mut shares = scratch(device, [if weights.is_empty() { 0 } else { tiles.len() + long_rows.len() }])?;
+    let boundary = tiles.len().min(shares.len()).cast_signed();
+    let (mut of_tiles, mut of_long_rows) = shares.view_mut().split_at(0, boundary)?;
+    // SAFETY: the pattern and the shapes were checked, and the grids and scratch are the tiling's.
+    unsafe {
+        device.launch(
+            for_real!(multiply_tiles::<T>),
+            Grid::new(tiles.len() as u32, THREADS).shared_bytes(SHARED_ELEMENTS * size_of::<T>()),
+            (
+                &mut y,
+                &a.offsets(),
+                &a.indices(),
+                &a.values(),
+                &x,
+                factors,
+                tiles,
+                &mut pieces,
+                &weights,
+                &mut of_tiles,
+            ),
+        )?;
+        device.launch(
+            for_real!(finish_long_rows::<T>),
+            Grid::new(long_rows.len() as u32, WARP_LANES),
+            (&mut y, factors, long_rows, &pieces, &weights, &mut of_long_rows),
+        )?;
+    }
+    Ok(shares)
+}
+
+fn on_cpu<T: Real>(cpu: &Cpu, [alpha, beta]: [T; 2], a: &Csr<T>, x: In<T, 1>, y: Out<T, 1>) -> Result<()> {
+    let tiling = a.tiling()?;
+    let (tiles, long_rows) = (tiling.tiles.as_slice()?, tiling.long_rows.as_slice()?);
+    let mut pieces = scratch::<T, 1>(a.device(), [tiling.pieces])?;
+    let outputs = Shared((y.first, pieces.as_mut_ptr()));
+    let ([x_stride], [y_stride]) = (x.strides(), y.strides());
+    let store = |row: u32, sum: T| {
+        let target = outputs.get().0.wrapping_add(row as usize * y_stride);
+        // SAFETY: the row is the matrix's, and belongs to one task.
+        unsafe { *target = blend(alpha, sum, beta, target) };
+    };
+    cpu.for_each("spmv", tiles.len(), a.nnz() + y.len(), &|tile| {
+        let (tile, x) = (tiles[tile], x.as_ptr());
+        let (offsets, indices, values) = (a.offsets().as_ptr(), a.indices().as_ptr(), a.values().as_ptr());
+        // SAFETY: the tile lies inside a checked pattern whose columns are those of `x`, and a piece
+        // has its own element.
+        unsafe {
+            let add = |start: u32, end: u32| {
+                let entries = start as usize..if alpha == T::ZERO { start } else { end } as usize;
+                entries.fold(T::ZERO, |sum, at| {
+                    sum + *values.add(at) * *x.add(*indices.add(at) as usize * x_stride)
+                })
+            };
+            if tile.rows == 0 {
+                *outputs.get().1.add(tile.first as usize) =
+                    add(tile.first_entry, tile.first_entry + tile.entries);
+                return;
+            }
+            let offsets = from_raw_parts(offsets.add(tile.first as usize), tile.rows as usize + 1);
+            (tile.first..).zip(offsets.windows(2)).for_each(|(row, ends)| store(row, add(ends[0], ends[1])));
+        }
+    })?;
+    let pieces = pieces.as_slice()?;
+    cpu.beside_others(|| {
+        for long in long_rows {
+            let own = &pieces[long.first_piece as usize..][..long.pieces as usize];
+            store(long.row, own.iter().fold(T::ZERO, |sum, &piece| sum + piece));
+        }
+    });
+    Ok(())
+}
+
+impl<T: Real> Csr<T> {
+    /// A copy of the diagonal, with 0 where no entry is stored.
+    pub fn diagonal(&self) -> Result<Array<T, 1>> {
+        let [rows, columns] = self.shape();
+        let mut elements = scratch(self.device(), [rows.min(columns)])?;
+        self.device().run(for_real!(diagonal::<T>), elements.len(), (&mut elements, self))?;
+        Ok(elements)
+    }
+}
