@@ -70,3 +70,7 @@ struct DataManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/loops.md")]
 struct LoopsManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/solvers.md")]
+struct SolversManual;

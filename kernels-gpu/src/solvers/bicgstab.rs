@@ -29,6 +29,7 @@ pub fn bicgstab_steps<T: Real>(state: &mut State, first: &[T; 2], half: &[T; 2],
 
 /// x ← x + α p + ω s and r ← s − ω t, where `r` holds s. Returns [r̂ · r, r · r].
 #[for_all(reduce = Sums, instances(f32, f64))]
+#[allow(clippy::too_many_arguments)]
 pub fn bicgstab_advance<T: Real>(
     i: usize,
     x: &mut T,

@@ -2,8 +2,10 @@
 
 mod data;
 mod loops;
+mod matrices;
 mod measure;
 mod peer;
+mod products;
 mod team;
 
 use crate::workload::{self, Common, Usage, print};
@@ -22,7 +24,7 @@ pub struct Benchmark {
     run: fn(&mut Bench) -> Result<()>,
 }
 
-const BENCHMARKS: &[&[Benchmark]] = &[loops::ON_GPU, team::ROWS, loops::ON_CPU];
+const BENCHMARKS: &[&[Benchmark]] = &[loops::ON_GPU, team::ROWS, products::ROWS, loops::ON_CPU];
 
 /// Measures speed beside CUDA C++, NVIDIA's libraries and OpenMP. Needs nvcc and a C compiler
 #[derive(clap::Args)]
