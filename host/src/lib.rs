@@ -74,3 +74,7 @@ struct LoopsManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/solvers.md")]
 struct SolversManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/scans-and-sorting.md")]
+struct ScansManual;

@@ -1,12 +1,17 @@
 //! Scans, selection, histograms and sorting, on every device.
 
+#![allow(clippy::single_range_in_vec_init, reason = "a slice takes a range for each axis")]
+
 #[macro_use]
 extern crate warpweft_conformance;
 
+mod histograms;
 mod scans;
+mod selection;
+mod sorting;
 
 fn main() {
-    warpweft_conformance::run(&[scans::CASES]);
+    warpweft_conformance::run(&[histograms::CASES, scans::CASES, selection::CASES, sorting::CASES]);
 }
 
 /// 0, 1, and each edge with its neighbours.

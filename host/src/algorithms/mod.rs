@@ -1,60 +1,28 @@
-//! Scans of arrays of rank 1.
+//! Scans, selection, histograms and sorting, of arrays of rank 1.
 //!
 //! Every result has the same bits on every run, device and thread count. Arrays may be views with
 //! any stride; lower bounds play no part. Scratch memory comes from the device's pool.
 
+mod histogram;
+mod key;
+mod line;
 mod scan;
+mod select;
+mod sort;
 
+pub use histogram::histogram;
+pub use key::Key;
 pub use scan::{exclusive_scan, exclusive_scan_in_place, inclusive_scan, inclusive_scan_in_place};
+pub use select::{select, select_positions};
+pub use sort::{sort, sort_pairs};
 
-use crate::backend::{Backend, Cpu};
-use crate::launch::args::Binding;
+use crate::backend::{Backend, Contents, Cpu};
 use crate::storage::Storage;
-use crate::{Argument, Dense, Device, Error, Grid, Layout, Pod, Result};
-use warpweft_kernels::__private::Pointer;
+use crate::{Array, Dense, Device, Error, Grid, Layout, Pod, Result, RowMajor};
+use line::Line;
+use std::ops::Range;
+use warpweft_kernels::__private::Geometry;
 use warpweft_kernels::__private::algorithms::THREADS;
-
-/// The elements of an array of rank 1, without its borrow.
-#[derive(Clone, Copy)]
-struct Line<T> {
-    first: *mut T,
-    stride: usize,
-    len: usize,
-}
-
-// SAFETY: only an address; `read` and `write` leave races to their callers.
-unsafe impl<T> Sync for Line<T> {}
-
-impl<T: Pod> Line<T> {
-    fn of(array: &Dense<impl Storage, T, 1, impl Layout>) -> Self {
-        Self { first: array.first, stride: array.strides()[0], len: array.len() }
-    }
-
-    /// # Safety
-    /// The element exists, in host memory, and no other thread writes it.
-    #[inline(always)]
-    unsafe fn read(&self, position: usize) -> T {
-        // SAFETY: the caller's promise.
-        unsafe { *self.first.add(position * self.stride) }
-    }
-
-    /// # Safety
-    /// The element exists, in host memory that may be written, and no other thread uses it.
-    #[inline(always)]
-    unsafe fn write(&self, position: usize, value: T) {
-        // SAFETY: the caller's promise.
-        unsafe { *self.first.add(position * self.stride) = value }
-    }
-}
-
-// SAFETY: a line is passed to a raw kernel only, whose caller checks the device and the type.
-unsafe impl<T, Word, const MUTABLE: bool> Argument<Pointer<Word, MUTABLE>, ()> for Line<T> {
-    type Raw = *mut Word;
-
-    fn bind(self, _: &mut Binding) -> Result<*mut Word> {
-        Ok(self.first.cast())
-    }
-}
 
 /// The CPU, if `device` runs native code and not the GPU's kernels.
 fn native(device: &Device) -> Option<&Cpu> {
@@ -79,4 +47,20 @@ fn require_alike<A: Pod, B: Pod>(
         return Err(Error::shape_mismatch(operation, &left.shape(), &right.shape()));
     }
     Ok(())
+}
+
+/// The blocks of a kernel that strides over `len` elements: at most as many as fill a large card.
+fn resident_blocks(len: usize, per_block: usize) -> usize {
+    len.div_ceil(per_block).min(1056)
+}
+
+/// Splits `0..len` among CPU threads, into stretches of at least `shortest` but for the last.
+fn pieces(len: usize, shortest: usize) -> Vec<Range<usize>> {
+    let piece = len.div_ceil(512).max(shortest).max(1 << 15);
+    (0..len).step_by(piece).map(|start| start..len.min(start + piece)).collect()
+}
+
+/// An array that the caller fills. It is no longer than one of `T` that exists.
+fn unwritten<T: Pod>(device: &Device, len: usize) -> Result<Array<T, 1>> {
+    Array::allocate(device, Geometry::packed::<RowMajor>([len]), Contents::Any)
 }

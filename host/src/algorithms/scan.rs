@@ -107,7 +107,7 @@ fn on_gpu<T: Pod, O: Scan<T>>(device: &Device, from: Line<T>, to: Line<T>, exclu
 fn on_cpu<T: Pod, O: Operator<T>>(cpu: &Cpu, from: Line<T>, to: Line<T>, exclusive: bool) -> Result<()> {
     let tiles = to.len.div_ceil(tile_len::<T>());
     let mut totals = vec![T::zeroed(); tiles - 1];
-    let slots = Line { first: totals.as_mut_ptr(), stride: 1, len: tiles - 1 };
+    let slots = Line::of_slice(&mut totals);
     cpu.for_each("scan", slots.len, to.len, &|tile| {
         let runs = scanned_runs::<T, O>(&from, tile);
         // SAFETY: each tile has its own slot.

@@ -2,8 +2,12 @@
 
 #![allow(clippy::missing_safety_doc)] // Each kernel's only caller is its namesake in the host crate.
 
+pub mod histogram;
 pub(crate) mod instances;
+pub mod key;
 pub mod scan;
+pub mod select;
+pub mod sort;
 pub mod tile_tree;
 
 /// The threads of a block, in every kernel here.

@@ -6,6 +6,7 @@
 
 use super::tile_tree::{earlier_siblings, scan_lanes, Tree};
 use super::{warp_and_lane, LANES, THREADS, WARPS};
+use crate::arch::unrolled::unrolled;
 use crate::{raw, Operator};
 use bytemuck::{Pod, Zeroable};
 use core::mem::size_of;
@@ -13,10 +14,13 @@ use core::mem::size_of;
 /// Each warp reads one level of the tree, which is more than any grid has.
 pub const LEVELS: usize = WARPS;
 
+const LONGEST_RUN: usize = 31;
+
 /// The elements of a run: what fits in 124 bytes, and odd, so that lanes use different banks.
+#[inline(always)]
 pub const fn run_len<T>() -> usize {
     match size_of::<T>() {
-        0..=4 => 31,
+        0..=4 => LONGEST_RUN,
         bytes @ 5..=124 => (124 / bytes - 1) | 1,
         _ => 1,
     }
@@ -146,9 +150,10 @@ pub unsafe fn scan_tile<T: Pod, O: Operator<T>>(from: *const T, to: *mut T, tree
 #[inline(always)]
 unsafe fn copy_rows<T: Pod>(from: (*const T, usize), to: (*mut T, usize), lane: usize, count: usize) {
     if (count == LANES * run_len::<T>()) & (from.1 == 1) & (to.1 == 1) {
-        for row in 0..run_len::<T>() {
-            *to.0.add(row * LANES) = *from.0.add(row * LANES);
-        }
+        // All loads come before any store, so that they are in flight together.
+        let mut rows = [T::zeroed(); LONGEST_RUN];
+        unrolled!(row < run_len::<T>() => rows[row] = *from.0.add(row * LANES));
+        unrolled!(row < run_len::<T>() => *to.0.add(row * LANES) = rows[row]);
     } else {
         let mut offset = 0;
         while offset + lane < count {

@@ -2,9 +2,11 @@
 //! names; `gpu` holds what the two GPU compilers share.
 
 pub mod atomic;
+pub mod digits;
 pub mod mailbox;
 pub mod print;
 pub mod team;
+pub mod unrolled;
 
 #[cfg(not(target_os = "cuda"))]
 mod cpu;

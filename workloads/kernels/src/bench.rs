@@ -1,6 +1,6 @@
 //! What `warpweft bench` measures beyond the workloads' own kernels, and its inputs and checks.
 
-use warpweft_kernels::{for_all, math, Max, Real, View};
+use warpweft_kernels::{for_all, math, Max, Real, Sum, View};
 
 /// How far each cell is from the mean of its four neighbours.
 #[for_all]
@@ -39,4 +39,16 @@ pub fn randomise<T: Real>(i: usize, x: &mut T, seed: u64) {
 #[for_all(reduce = (Max, Max), instances(f32, f64))]
 pub fn deviation<T: Real>(i: usize, ours: View<T, 1>, theirs: View<T, 1>) -> (T, T) {
     (math::abs(ours[i] - theirs[i]), math::abs(theirs[i]))
+}
+
+/// Keys whose every bit is random.
+#[for_all(unroll = false)]
+pub fn random_keys(i: usize, key: &mut u32, seed: u64) {
+    *key = random_bits(i, seed) as u32;
+}
+
+/// At how many positions two arrays differ.
+#[for_all(reduce = Sum, unroll = false)]
+pub fn count_differences(i: usize, ours: View<u32, 1>, theirs: View<u32, 1>) -> u64 {
+    u64::from(ours[i] != theirs[i])
 }

@@ -1,5 +1,6 @@
 //! Speed beside peers written in CUDA C++ or C, in one process, on the same arrays and stream.
 
+mod algorithms;
 mod data;
 mod loops;
 mod matrices;
@@ -24,7 +25,8 @@ pub struct Benchmark {
     run: fn(&mut Bench) -> Result<()>,
 }
 
-const BENCHMARKS: &[&[Benchmark]] = &[loops::ON_GPU, team::ROWS, products::ROWS, loops::ON_CPU];
+const BENCHMARKS: &[&[Benchmark]] =
+    &[loops::ON_GPU, team::ROWS, algorithms::ON_GPU, products::ROWS, loops::ON_CPU];
 
 /// Measures speed beside CUDA C++, NVIDIA's libraries and OpenMP. Needs nvcc and a C compiler
 #[derive(clap::Args)]
