@@ -166,7 +166,8 @@ fn a_short_loop_that_ends_with_a_check_keeps_its_array_in_registers() {
 
 #[test]
 #[ignore = "needs the nvvm compiler"]
-fn an_endless_loop_is_kept() {
+fn endless_loops_and_recursions_are_kept() {
+    assert_has(&mended("endless_recursion"), &["bottomless"]);
     assert_has(&mended("endless_loop"), &["halt"]);
 }
 
