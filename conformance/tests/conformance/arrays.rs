@@ -146,7 +146,7 @@ fn large_tail(device: &Device) -> Result<()> {
     let n = (1 << 30) + 1024;
     let mut x = Array::filled(device, n, 2.0)?;
     device.run(add_one::<f32, 1>, [n], (&mut x,))?;
-    assert_eq!(x.view().slice([n - 2048..n])?.to_vec()?, [3.0; 2048]);
+    assert_eq!(x.view().slice(n - 2048..n)?.to_vec()?, [3.0; 2048]);
     assert_eq!(x.get(0)?, 3.0);
     Ok(())
 }

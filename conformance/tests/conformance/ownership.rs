@@ -70,9 +70,9 @@ fn two_devices_do_not_mix(device: &Device) -> Result<()> {
 
 /// 400 GB in all, which no card could leak.
 fn large_devices_do_not_leak(device: &Device) -> Result<()> {
-    for round in 0..50 {
+    for round in 0..50_u64 {
         let x = Array::filled(&Device::open(device.kind())?, 1 << 30, round)?;
-        assert_eq!(x.get((1 << 30) - 1)?, round as u64);
+        assert_eq!(x.get((1 << 30) - 1)?, round);
     }
     Ok(())
 }

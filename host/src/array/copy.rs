@@ -24,8 +24,8 @@ impl<S: StorageMut, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
         if bytes == 0 {
             return Ok(());
         }
-        // SAFETY: the elements are that many bytes in a row, borrowed exclusively.
         if self.is_packed()
+            // SAFETY: the elements are that many bytes in a row, borrowed exclusively.
             && unsafe { fill_packed(device, self.first.cast(), bytes, bytemuck::bytes_of(&value)) }?
         {
             return Ok(());

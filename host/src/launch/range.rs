@@ -193,6 +193,18 @@ impl<C: Coordinate, A: AxisRange<C>, const R: usize> IntoRange<[C; R]> for [A; R
     }
 }
 
+macro_rules! bare_ranges {
+    ($($range:ident)*) => {$(
+        impl<C: Coordinate> IntoRange<[C; 1]> for $range<C> {
+            #[inline]
+            fn spans(self) -> Spans {
+                Spans::new([self.span()])
+            }
+        }
+    )*};
+}
+bare_ranges!(Range RangeInclusive);
+
 macro_rules! mixed_axes {
     ($($rank:literal: $($axis:ident)*;)*) => {$(
         impl<C: Coordinate, $($axis: AxisRange<C>),*> IntoRange<[C; $rank]> for ($($axis,)*) {

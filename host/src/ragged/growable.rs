@@ -95,7 +95,7 @@ impl<T: Pod> Growable<T> {
     pub fn extend_from_slice(&mut self, elements: &[T]) -> Result<()> {
         let start = self.len_with_room_for(elements.len())?;
         let end = start + elements.len();
-        self.0.slots.values_mut().slice([std::ops::Range { start, end }])?.copy_from_slice(elements)?;
+        self.0.slots.values_mut().slice(start..end)?.copy_from_slice(elements)?;
         self.0.ends.set(0_usize, end)
     }
 

@@ -133,10 +133,8 @@ fn run_block(launch: &Launch, block: usize) {
             (launch.body)();
         };
         // SAFETY: `threads` is dropped, which unwinds the coroutines, before what they borrow.
-        threads.push(Thread {
-            coroutine: Some(unsafe { Coroutine::with_stack_unchecked(stack, body) }),
-            waits: None,
-        });
+        let coroutine = unsafe { Coroutine::with_stack_unchecked(stack, body) };
+        threads.push(Thread { coroutine: Some(coroutine), waits: None });
     }
     schedule(launch, &mut threads);
 }

@@ -279,9 +279,8 @@ impl<K: Kernel, const PLAIN: bool> Runner<'_, K, PLAIN> {
                     )]
                     for along in 0..run {
                         // SAFETY: see the type.
-                        if let Some(value) =
-                            unsafe { self.iteration(position.with(Self::FASTEST, start + along)) }
-                        {
+                        let value = unsafe { self.iteration(position.with(Self::FASTEST, start + along)) };
+                        if let Some(value) = value {
                             totals[along] = K::Reduction::merge(totals[along], value);
                         }
                     }
