@@ -166,7 +166,7 @@ pub use warpweft_macros::run_once;
 /// |---|---|
 /// | `instances(…)` | As for [`for_all`] |
 /// | `threads = T` | The most threads in a block, so that the compiler can budget registers |
-/// | `min_blocks = B` | Leave registers for `B` such blocks on a multiprocessor |
+/// | `min_blocks = B` | Leave registers for `B` such blocks on a multiprocessor; `[B, …]` gives one for each instance |
 /// | `sm = 80`, `sm = 90` | The oldest architecture that has the instructions in its `asm!` |
 pub use warpweft_macros::raw_kernel;
 

@@ -3,6 +3,7 @@
 
 mod entry_name;
 mod parse;
+mod sidestep;
 #[cfg(test)]
 mod tests;
 
@@ -42,7 +43,7 @@ impl Kernel {
 
 /// Makes a self-contained module of each entry point in `ptx`.
 pub fn split(ptx: &str) -> Result<Vec<Kernel>> {
-    let mut module = Module::parse(ptx)?;
+    let mut module = Module::parse(&sidestep::miscompilations(ptx))?;
     supply_comparisons(&mut module.items);
     let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
     for (index, item) in module.items.iter().enumerate() {

@@ -47,3 +47,11 @@ pub fn echo(
 pub fn copy_units(i: usize, out: &mut Unit, x: View<Unit, 1>) {
     *out = x[i];
 }
+
+/// Stores the low bits of floats that were just computed, which ptxas alone would convert instead.
+#[for_all]
+pub fn low_bits(_: usize, word: &mut u32, short: &mut u16, byte: &mut u8, double: f64, single: f32) {
+    *word = (double * double).to_bits() as u32;
+    *short = (single * single).to_bits() as u16;
+    *byte = (single + single).to_bits() as u8;
+}

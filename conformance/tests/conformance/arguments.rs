@@ -1,7 +1,7 @@
 use warpweft::{Array, Device, Result};
 use warpweft_conformance_kernels::arguments::*;
 
-cases![odd_types_arrive_intact, elements_of_no_size];
+cases![odd_types_arrive_intact, elements_of_no_size, low_bits_of_floats];
 
 fn odd_types_arrive_intact(device: &Device) -> Result<()> {
     let aligned = Aligned([1, u32::MAX, 3, 0x8000_0000]);
@@ -46,5 +46,14 @@ fn elements_of_no_size(device: &Device) -> Result<()> {
     device.run(copy_units, 5, (&mut out, &x))?;
     assert_eq!(out.to_vec()?, [Unit; 5]);
     assert_eq!(device.bytes_in_use(), 0);
+    Ok(())
+}
+
+fn low_bits_of_floats(device: &Device) -> Result<()> {
+    let (mut word, mut short) = (Array::zeros(device, 1)?, Array::zeros(device, 1)?);
+    let mut byte = Array::zeros(device, 1)?;
+    device.run(low_bits, 1, (&mut word, &mut short, &mut byte, 3.3, 3.3))?;
+    assert_eq!(word.get(0)?, (3.3_f64 * 3.3).to_bits() as u32);
+    assert_eq!((short.get(0)?, byte.get(0)?), ((3.3_f32 * 3.3).to_bits() as u16, 6.6_f32.to_bits() as u8));
     Ok(())
 }

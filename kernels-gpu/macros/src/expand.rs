@@ -25,17 +25,19 @@ pub fn kernel(kind: Kind, options: TokenStream, function: TokenStream) -> syn::R
     let kernel = type_name(&function.sig.ident);
     let items = items(&function, &kernel);
     let traits = traits(kind, &options, &function, &kernel)?;
-    let launch = Launch {
-        // A loop states no bounds, since with them ptxas spills to reach the next step of occupancy.
-        threads: options.threads,
-        min_blocks: options.min_blocks.unwrap_or(0),
-        arch: options.arch,
-    };
     if function.sig.generics.params.is_empty() {
         options.instances = vec![Instance(Vec::new())];
     }
-    let instances =
-        options.instances.iter().map(|instance| entry::instance(&function, &kernel, &instance.0, &launch));
+    let mut min_blocks = options.min_blocks.iter().copied().cycle();
+    let instances = options.instances.iter().map(|instance| {
+        // A loop states no bounds, since with them ptxas spills to reach the next step of occupancy.
+        let launch = Launch {
+            threads: options.threads,
+            min_blocks: min_blocks.next().unwrap_or(0),
+            arch: options.arch,
+        };
+        entry::instance(&function, &kernel, &instance.0, &launch)
+    });
     Ok(quote!(#items #traits #(#instances)*))
 }
 

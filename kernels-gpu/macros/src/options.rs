@@ -12,7 +12,8 @@ pub struct Options {
     pub instances: Vec<Instance>,
     pub rolled: bool,
     pub threads: Option<u32>,
-    pub min_blocks: Option<u32>,
+    /// None, one for all instances, or one for each.
+    pub min_blocks: Vec<u32>,
     pub arch: Option<u32>,
 }
 
@@ -47,7 +48,16 @@ impl Options {
             } else if raw && meta.path.is_ident("threads") {
                 options.threads = Some(number()?);
             } else if raw && meta.path.is_ident("min_blocks") {
-                options.min_blocks = Some(number()?);
+                let value = meta.value()?;
+                if value.peek(LitInt) {
+                    options.min_blocks = vec![value.parse::<LitInt>()?.base10_parse()?];
+                } else {
+                    let list;
+                    syn::bracketed!(list in value);
+                    let numbers = Punctuated::<LitInt, Token![,]>::parse_terminated(&list)?;
+                    options.min_blocks =
+                        numbers.iter().map(LitInt::base10_parse).collect::<syn::Result<_>>()?;
+                }
             } else if raw && meta.path.is_ident("sm") {
                 options.arch = Some(number()?);
                 if !matches!(options.arch, Some(80 | 90)) {
@@ -61,7 +71,10 @@ impl Options {
             Ok(())
         });
         parser.parse2(tokens.clone())?;
-        if options.min_blocks.is_some() && options.threads.is_none() {
+        if options.min_blocks.len() > 1 && options.min_blocks.len() != options.instances.len() {
+            return Err(syn::Error::new_spanned(tokens, "`min_blocks` lists one number for each instance"));
+        }
+        if !options.min_blocks.is_empty() && options.threads.is_none() {
             return Err(syn::Error::new_spanned(tokens, "`min_blocks` needs `threads`"));
         }
         Ok(options)

@@ -70,7 +70,7 @@ macro_rules! scans {
         #[allow(dead_code)]
         const _: () = {
             // No `$crate` in the function: its tokens make the entry point's name.
-            #[$crate::raw_kernel(threads = 256, instances($(<$element, $operator>),+))]
+            #[$crate::raw_kernel(instances($(<$element, $operator>),+))]
             pub unsafe fn scan<T: ::warpweft_kernels::Pod, O: ::warpweft_kernels::Operator<T> + 'static>(
                 from: *const u8,
                 to: *mut u8,

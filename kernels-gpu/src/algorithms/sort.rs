@@ -88,7 +88,8 @@ pub unsafe fn count_digits<K: Word>(keys: *const K, len: usize, order: Order, to
 /// and [`shared_bytes`]. A lone tile needs no scratch memory, and may be sorted in place.
 #[raw_kernel(
     threads = 256,
-    min_blocks = 3,
+    // Three wherever both compilers manage without spills.
+    min_blocks = [3, 2, 2, 2, 2, 2],
     instances(<u32, (), 32>, <u32, u32, 20>, <u32, u64, 14>, <u64, (), 16>, <u64, u32, 14>, <u64, u64, 10>)
 )]
 pub unsafe fn sort_by_digit<K: Word, V: Pod, const ITEMS: usize>(

@@ -53,7 +53,9 @@ pub fn lane() -> u32 {
 
 #[inline(always)]
 pub unsafe fn sync_block() {
-    asm!("bar.sync 0;", options(nostack));
+    // The optimiser may copy an `asm!` into both arms of a branch. `bar.sync` hangs if a warp then
+    // meets it in two places; this form does not.
+    asm!("barrier.sync 0;", options(nostack));
 }
 
 #[inline(always)]

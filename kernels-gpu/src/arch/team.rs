@@ -6,7 +6,7 @@
 pub unsafe fn sync_team() {
     let arrived: u32;
     core::arch::asm!(
-        "{{ .reg .pred here; setp.eq.u32 here, 0, 0; bar.red.popc.u32 {}, 0, here; }}",
+        "{{ .reg .pred here; setp.eq.u32 here, 0, 0; barrier.red.popc.u32 {}, 0, here; }}",
         out(reg32) arrived,
         options(nostack),
     );

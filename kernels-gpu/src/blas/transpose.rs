@@ -18,7 +18,7 @@ const LINES: usize = THREADS / TILE;
 /// # Safety
 /// The shapes agree. There is a block of [`THREADS`] for each tile, `tiles_across` of them to a row
 /// of `from`, with [`SHARED_ELEMENTS`].
-#[raw_kernel(threads = 256, min_blocks = 4, instances(f32, f64))]
+#[raw_kernel(threads = 256, min_blocks = 3, instances(f32, f64))]
 pub unsafe fn transpose<T: Real>(
     to: RawViewMut<T, 2, Strided>,
     from: View<T, 2, Strided>,
