@@ -41,7 +41,9 @@ pub fn digest() -> String {
         .chain(&gpu_libraries::CUDA_STD)
         .chain(&PATCHED_CRATES)
         .chain([&COMPILER_BUILTINS]);
-    cache::digest(texts.map(|(_, text)| *text).collect::<String>() + LLVM)
+    cache::digest(
+        texts.map(|(_, text)| *text).collect::<String>() + LLVM + &super::gpu_libraries::CORE_FIX.concat(),
+    )
 }
 
 /// Whether `toolchain` is complete, and the Rust that it links to is still there.

@@ -39,6 +39,10 @@ pub const PACKAGES: [(&str, &str); 8] = [
     ("rustc-std-workspace-std", ""),
 ];
 
+/// A file of `core`, a piece of it, and its replacement. `Iterator::sum` of floats starts from −0 in
+/// current Rust, and must give the same bits here.
+pub const CORE_FIX: [&str; 3] = ["iter/traits/accum.rs", " 0.0,", " -0.0,"];
+
 /// Fills the toolchain's `gpu` and `cuda_std` folders, by building in the back end's `workspace`.
 pub fn install(
     toolchain: &Toolchain,
@@ -74,10 +78,12 @@ pub fn install(
 }
 
 fn write_sources(root: &Path, library: &Path, compiler_builtins: &Path) -> Result<()> {
+    files::remove(root)?;
     for (name, rest) in PACKAGES {
         let package = root.join("library").join(name);
         match name {
-            "core" | "alloc" => files::symlink(&library.join(name).join("src"), &package.join("src")),
+            "core" => copy_core(library, &root.join("library")),
+            "alloc" => files::symlink(&library.join(name).join("src"), &package.join("src")),
             "compiler_builtins" => copy_tree(compiler_builtins, &package),
             _ => files::write(&package.join("src/lib.rs"), ""),
         }?;
@@ -85,4 +91,12 @@ fn write_sources(root: &Path, library: &Path, compiler_builtins: &Path) -> Resul
         files::write(&package.join("Cargo.toml"), manifest)?;
     }
     files::write(&root.join("Cargo.lock"), "version = 3\n")
+}
+
+fn copy_core(library: &Path, copy: &Path) -> Result<()> {
+    let (sources, [file, old, new]) = (copy.join("core/src"), CORE_FIX);
+    copy_tree(&library.join("core/src"), &sources)?;
+    files::write(&sources.join(file), files::read(&sources.join(file))?.replace(old, new))?;
+    let included = ["core/primitive_docs", "stdarch", "portable-simd"];
+    included.iter().try_for_each(|folder| files::symlink(&library.join(folder), &copy.join(folder)))
 }

@@ -20,9 +20,11 @@ fn arrays_outlive_their_device(device: &Device) -> Result<()> {
 }
 
 fn use_and_drop_on_other_threads(device: &Device) -> Result<()> {
-    let workers: Vec<_> = (1..=4_u8)
-        .map(|worker| {
-            let x = Array::filled(device, 3000, f64::from(worker));
+    // Filled first: racecheck loses track of launches that two threads make at the same instant.
+    let arrays = [1_u8, 2, 3, 4].map(|worker| (worker, Array::filled(device, 3000, f64::from(worker))));
+    let workers: Vec<_> = arrays
+        .into_iter()
+        .map(|(worker, x)| {
             std::thread::spawn(move || {
                 let x = x?;
                 for _ in 0..20 {

@@ -18,6 +18,7 @@ macro_rules! float_suite {
                 a / 3.0,
                 a + 0.0,
                 a.recip(),
+                [a, a].iter().sum::<$type>(),
                 math::mul_add(a, b, a),
                 math::sqrt(a),
                 1.0 / math::sqrt(a),
