@@ -22,6 +22,8 @@ const OLDEST_VERSION: (u32, u32) = (7, 8);
 const SYSTEM_CALLS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 /// The host sets this variable in every module, whether the kernel reads it or not.
 const CONTEXT: &str = "warpweft_context";
+/// Marks a kernel in which ptxas may use all the registers that it finds useful.
+const FREE_REGISTERS: &str = "warpweft_free_registers";
 
 /// One entry point, with all that it needs.
 #[derive(Debug)]
@@ -122,6 +124,7 @@ fn assemble(version: (u32, u32), name: &str, items: &[&Item]) -> Kernel {
     let (major, minor) = version.max(OLDEST_VERSION);
     let mut ptx = format!(".version {major}.{minor}\n.target sm_{architecture}\n.address_size 64\n");
     let body_start = match launch_bounds {
+        None if items.iter().any(|item| item.text.contains(FREE_REGISTERS)) => ".maxnreg 255\n{".to_owned(),
         None => "{".to_owned(),
         Some((threads, 0)) => format!(".maxntid {threads}\n{{"),
         Some((threads, blocks)) => format!(".maxntid {threads}\n.minnctapersm {blocks}\n{{"),
