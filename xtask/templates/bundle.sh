@@ -37,11 +37,12 @@ step_tests() {
 
 # The tests that are left out take too long here, or make the driver fail on purpose. Others expect
 # errors from the driver's API, such as a refused allocation, and those are not faults of memory.
+# The sanitizer loses track of launches from several threads, so the tests run one at a time.
 sanitize() {
     local program
     for program in "$here"/conformance/*; do
         check "$1 ${program##*/}" compute-sanitizer --tool "$1" --error-exitcode 1 --report-api-errors no \
-            "$program" cuda:: --skip large --skip driver --quiet
+            "$program" cuda:: --skip large --skip driver --quiet --test-threads 1
     done
 }
 
