@@ -45,7 +45,7 @@ pub(super) unsafe fn scan_lanes<T: Pod, O: Operator<T>>(mut value: T, lane: usiz
     value
 }
 
-/// What [`scan_lanes`] computes, call for call.
+/// What `scan_lanes` computes, call for call.
 #[inline(always)]
 pub fn scan_as_lanes<T: Pod, O: Operator<T>>(values: &mut [T]) {
     for step in 0..5 {
