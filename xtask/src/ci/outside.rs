@@ -54,9 +54,12 @@ pub fn new_project(checkout: &Checkout) -> Result<()> {
 /// The output of `cargo package` installs, with the unpacked archives standing in for published ones.
 pub fn install_packages(checkout: &Checkout) -> Result<()> {
     let outside = Outside::new(checkout, "package")?;
-    let archives = outside.target_dir.join("package");
-    files::remove(&archives)?;
+    // Cargo verifies against a temporary registry named by this path, and never unpacks a version
+    // from it twice. At a path used before, it would build today's crates on an earlier run's.
+    let target_dir = outside.folder.join("target");
+    let archives = target_dir.join("package");
     let mut package = outside.cargo(&checkout.root, "package");
+    package.env("CARGO_TARGET_DIR", &target_dir).env("CARGO_PROFILE_DEV_OPT_LEVEL", "0");
     let published: Vec<_> = checkout.members.iter().filter(|member| member.is_published).collect();
     package.args(published.iter().map(|member| format!("--package={}", member.name)));
     process::run(package.arg("--allow-dirty"))?;
