@@ -55,7 +55,7 @@ impl Device {
     /// A GPU emulated on the CPU, with real barriers, shuffles and shared memory, for tests and
     /// debuggers. It reports a barrier that only some threads reach.
     pub fn emulated() -> Self {
-        Self(Arc::new(Backend::Cpu(Cpu::on_global_pool().emulating())))
+        Self(Arc::new(Backend::Cpu(Cpu::emulating())))
     }
 
     /// The GPU of this number, which must be sm_75 or newer.

@@ -37,6 +37,7 @@ mod files;
 mod interop;
 mod launch;
 mod pinned;
+mod profile;
 mod ragged;
 mod scalar;
 pub mod solvers;

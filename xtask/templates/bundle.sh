@@ -42,7 +42,7 @@ sanitize() {
     local program
     for program in "$here"/conformance/*; do
         check "$1 ${program##*/}" compute-sanitizer --tool "$1" --error-exitcode 1 --report-api-errors no \
-            "$program" cuda:: --skip large --skip driver --quiet --test-threads 1
+            "$program" cuda:: --skip large --skip driver --skip profiled --quiet --test-threads 1
     done
 }
 

@@ -10,6 +10,7 @@ pub use cuda::cust;
 pub(crate) use cuda::{Cuda, CudaEvent, CudaGraph, CudaPinned};
 
 use crate::Result;
+use crate::profile::Activity;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use warpweft_kernels::__private::{Image, MAX_STATE_BYTES};
 
@@ -98,7 +99,7 @@ impl Backend {
         // SAFETY: the caller's promise.
         unsafe {
             match self {
-                Self::Cpu(cpu) => cpu.copy(to, from.as_ptr(), from.len()),
+                Self::Cpu(cpu) => cpu.copy(Activity::UPLOAD, to, from.as_ptr(), from.len()),
                 Self::Cuda(cuda) => cuda.upload(to, from),
             }
         }
@@ -112,7 +113,7 @@ impl Backend {
         // SAFETY: the caller's promise.
         unsafe {
             match self {
-                Self::Cpu(cpu) => cpu.copy(to.as_mut_ptr(), from, to.len()),
+                Self::Cpu(cpu) => cpu.copy(Activity::DOWNLOAD, to.as_mut_ptr(), from, to.len()),
                 Self::Cuda(cuda) => cuda.download(to, from),
             }
         }
@@ -124,7 +125,7 @@ impl Backend {
         // SAFETY: the caller's promise.
         unsafe {
             match self {
-                Self::Cpu(cpu) => cpu.copy(to, from, bytes),
+                Self::Cpu(cpu) => cpu.copy(Activity::COPY, to, from, bytes),
                 Self::Cuda(cuda) => cuda.copy(to, from, bytes),
             }
         }

@@ -48,5 +48,6 @@ impl Cuda {
         [fn settled(&self, pinned: &CudaPinned) -> Result<*mut u8>]
         [unsafe fn graph(&self, launches: &[GpuLaunch]) -> Result<CudaGraph>]
         [unsafe fn replay(&self, graph: &CudaGraph) -> Result<()>]
+        [unsafe fn replay_profiled<'a>(&self, launches: impl Iterator<Item = GpuLaunch<'a>>) -> Option<Result<()>>]
     }
 }

@@ -140,7 +140,9 @@ impl Graph {
         // else runs meanwhile, and an array that a graph keeps lends no slices.
         unsafe {
             match (device.backend(), &self.on_gpu) {
-                (Backend::Cuda(cuda), Some(graph)) => cuda.replay(graph),
+                (Backend::Cuda(cuda), Some(graph)) => cuda
+                    .replay_profiled(steps.iter().map(|step| step.on_gpu()))
+                    .unwrap_or_else(|| cuda.replay(graph)),
                 (Backend::Cpu(cpu), _) => cpu.alone(|| steps.iter().try_for_each(|step| step.on_cpu(cpu))),
                 (Backend::Cuda(_), None) => unreachable!("`record` makes a CUDA graph on a GPU"),
             }

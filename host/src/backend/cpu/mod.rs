@@ -7,9 +7,11 @@ mod schedule;
 mod unwind;
 
 use super::Usage;
-use crate::{Error, Grid, Result};
+use crate::profile::{Activity, Ledger};
+use crate::{DeviceKind, Error, Grid, Result};
 use schedule::Workers;
 use std::sync::{PoisonError, RwLock};
+use std::time::Instant;
 use warpweft_kernels::__private::{Launch, Mode, ModeKind, enter};
 use warpweft_kernels::Kernel;
 
@@ -22,6 +24,8 @@ pub(crate) struct Cpu {
     pub(super) usage: Usage,
     /// A graph writes arrays without borrowing them, so its replay excludes all other work.
     replay: RwLock<()>,
+    /// Only if the device is profiled.
+    ledger: Option<&'static Ledger>,
 }
 
 /// Lets threads share a launch's pointers.
@@ -39,7 +43,11 @@ impl<T> Shared<T> {
 
 impl Cpu {
     pub fn on_global_pool() -> Self {
-        Self::new(Workers::Global)
+        Self::new(Workers::Global, DeviceKind::Cpu)
+    }
+
+    pub fn emulating() -> Self {
+        Self::new(Workers::Global, DeviceKind::Emulated)
     }
 
     pub fn with_threads(threads: usize) -> Result<Self> {
@@ -48,21 +56,19 @@ impl Cpu {
             return Err(failed(format!("the number must be from 1 to {MAX_THREADS}")));
         }
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        Ok(Self::new(Workers::Own(pool.map_err(|error| failed(error.to_string()))?)))
+        Ok(Self::new(Workers::Own(pool.map_err(|error| failed(error.to_string()))?), DeviceKind::Cpu))
     }
 
-    fn new(workers: Workers) -> Self {
-        Self {
+    fn new(workers: Workers, kind: DeviceKind) -> Self {
+        let cpu = Self {
             workers,
-            emulates: false,
+            emulates: kind == DeviceKind::Emulated,
             memory: Default::default(),
             usage: Default::default(),
             replay: Default::default(),
-        }
-    }
-
-    pub fn emulating(self) -> Self {
-        Self { emulates: true, ..self }
+            ledger: None,
+        };
+        Self { ledger: Ledger::of(kind, || cpu.description()), ..cpu }
     }
 
     pub fn emulates(&self) -> bool {
@@ -82,16 +88,28 @@ impl Cpu {
         work()
     }
 
+    /// Runs `work`, and enters it in the profile if there is one.
+    #[inline]
+    pub fn profiled<V>(&self, activity: Activity, bytes: usize, work: impl FnOnce() -> V) -> V {
+        let Some(ledger) = self.ledger else { return work() };
+        ledger.add_call(activity, bytes);
+        let started = Instant::now();
+        let value = work();
+        ledger.add_time(activity, started.elapsed().as_secs_f64());
+        value
+    }
+
     /// Runs native code: `tasks` calls of `work`, which together touch about so many `elements`.
     pub fn for_each(
         &self,
-        operation: &str,
+        operation: &'static str,
         tasks: usize,
         elements: usize,
         work: &(dyn Fn(usize) + Sync),
     ) -> Result<()> {
         let long = elements >= loops::LONG_LOOP;
-        self.beside_others(|| self.workers.share(operation, tasks, long, &|tasks| tasks.for_each(work)))
+        let share = || self.workers.share(operation, tasks, long, &|tasks| tasks.for_each(work));
+        self.beside_others(|| self.profiled(Activity::Kernel(operation), 0, share))
     }
 
     pub fn alone<V>(&self, work: impl FnOnce() -> V) -> V {
@@ -101,7 +119,13 @@ impl Cpu {
 
     /// # Safety
     /// As for `ptr::copy_nonoverlapping`.
-    pub(super) unsafe fn copy(&self, to: *mut u8, from: *const u8, bytes: usize) -> Result<()> {
+    pub(super) unsafe fn copy(
+        &self,
+        activity: Activity,
+        to: *mut u8,
+        from: *const u8,
+        bytes: usize,
+    ) -> Result<()> {
         const PIECE: usize = 1 << 20;
         let ends = Shared((to, from));
         let copy = |pieces: std::ops::Range<usize>| {
@@ -110,12 +134,18 @@ impl Cpu {
             // SAFETY: the caller's promise, and pieces are apart.
             unsafe { to.add(start).copy_from_nonoverlapping(from.add(start), end - start) };
         };
-        self.beside_others(|| self.workers.share("copy", bytes.div_ceil(PIECE), true, &copy))
+        let share = || self.workers.share("copy", bytes.div_ceil(PIECE), true, &copy);
+        self.beside_others(|| self.profiled(activity, bytes, share))
     }
 
     /// # Safety
     /// The launch was checked, its memory is still there, and this is inside `beside_others` or `alone`.
     pub unsafe fn launch<K: Kernel>(&self, launch: &Launch<K>, grid: &Grid) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.profiled(Activity::Kernel(K::NAME), 0, || unsafe { self.run(launch, grid) })
+    }
+
+    unsafe fn run<K: Kernel>(&self, launch: &Launch<K>, grid: &Grid) -> Result<()> {
         if const { matches!(K::Mode::KIND, ModeKind::Raw) } || self.emulates {
             let mut partials = vec![
                 0_u32;

@@ -5,6 +5,7 @@ use cust::sys::{self, CUresult};
 use std::ffi::CStr;
 
 pub(super) const OUT_OF_MEMORY: u32 = 2;
+pub(super) const NOT_READY: u32 = 600;
 
 /// Calls a driver function and turns its status into a `Result`. Needs `unsafe` around it.
 macro_rules! call {

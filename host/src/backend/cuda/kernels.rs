@@ -3,6 +3,7 @@
 use super::driver::{call, describe};
 use super::{Cuda, lock};
 use crate::backend::GpuLaunch;
+use crate::profile::Activity;
 use crate::{Error, Grid, Result};
 use cust::sys::{self, CUfunction, CUjit_option, CUmodule};
 use std::collections::BTreeMap;
@@ -46,8 +47,10 @@ impl Cuda {
     /// # Safety
     /// The launch was checked, and its memory is freed only in stream order.
     pub unsafe fn launch(&self, launch: &GpuLaunch) -> Result<()> {
+        let function = self.function_of(launch)?;
         // SAFETY: the caller's promise.
-        unsafe { self.start(self.function_of(launch)?, launch.grid, &[launch.parameter.cast()]) }
+        let start = || unsafe { self.start(function, launch.grid, &[launch.parameter.cast()]) };
+        self.profiled(Activity::Kernel(launch.name), 0, self.stream, start)
     }
 
     /// # Safety
@@ -59,12 +62,19 @@ impl Cuda {
         grid: &Grid,
         parameters: &[*const c_void],
     ) -> Result<()> {
+        let function = self.function(entry, ptx, entry, grid.shared_bytes)?;
         // SAFETY: the caller's promise.
-        unsafe { self.start(self.function(entry, ptx, entry, grid.shared_bytes)?, grid, parameters) }
+        let start = || unsafe { self.start(function, grid, parameters) };
+        self.profiled(Activity::Kernel(entry), 0, self.stream, start)
     }
 
     #[inline]
-    unsafe fn start(&self, function: CUfunction, grid: &Grid, parameters: &[*const c_void]) -> Result<()> {
+    pub(super) unsafe fn start(
+        &self,
+        function: CUfunction,
+        grid: &Grid,
+        parameters: &[*const c_void],
+    ) -> Result<()> {
         let Grid { blocks, threads, shared_bytes } = *grid;
         // SAFETY: the caller's promise. The driver copies the parameters before it returns.
         unsafe {

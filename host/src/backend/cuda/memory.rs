@@ -2,6 +2,7 @@
 
 use super::driver::{OUT_OF_MEMORY, call};
 use super::{Contents, Cuda};
+use crate::profile::Activity;
 use crate::{Error, Result};
 use cust::sys;
 
@@ -51,7 +52,9 @@ impl Cuda {
                 other => other?,
             }
             if contents == Contents::Zeros {
-                call!(cuMemsetD8Async(address, 0, bytes, self.stream))?;
+                self.profiled(Activity::Transfer("zeroing"), bytes, self.stream, || {
+                    call!(cuMemsetD8Async(address, 0, bytes, self.stream))
+                })?;
             }
         }
         Ok(Some(address as *mut u8))
@@ -79,7 +82,10 @@ impl Cuda {
         }
         self.card.bind()?;
         // SAFETY: the caller's promise; the wait keeps `from` borrowed even if it is pinned.
-        unsafe { call!(cuMemcpyHtoDAsync_v2(to as u64, from.as_ptr().cast(), from.len(), self.stream)) }?;
+        let copy = || unsafe {
+            call!(cuMemcpyHtoDAsync_v2(to as u64, from.as_ptr().cast(), from.len(), self.stream))
+        };
+        self.profiled(Activity::UPLOAD, from.len(), self.stream, copy)?;
         self.wait()
     }
 
@@ -98,8 +104,10 @@ impl Cuda {
             return Ok(());
         }
         self.card.bind()?;
+        let (bytes, to) = (to.len(), to.as_mut_ptr());
         // SAFETY: the caller's promise.
-        unsafe { call!(cuMemcpyDtoHAsync_v2(to.as_mut_ptr().cast(), from as u64, to.len(), self.stream)) }
+        let copy = || unsafe { call!(cuMemcpyDtoHAsync_v2(to.cast(), from as u64, bytes, self.stream)) };
+        self.profiled(Activity::DOWNLOAD, bytes, self.stream, copy)
     }
 
     /// # Safety
@@ -107,6 +115,7 @@ impl Cuda {
     pub unsafe fn copy(&self, to: *mut u8, from: *const u8, bytes: usize) -> Result<()> {
         self.card.bind()?;
         // SAFETY: the caller's promise.
-        unsafe { call!(cuMemcpyDtoDAsync_v2(to as u64, from as u64, bytes, self.stream)) }
+        let copy = || unsafe { call!(cuMemcpyDtoDAsync_v2(to as u64, from as u64, bytes, self.stream)) };
+        self.profiled(Activity::COPY, bytes, self.stream, copy)
     }
 }

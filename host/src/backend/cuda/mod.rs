@@ -6,6 +6,7 @@ mod graph;
 mod kernels;
 mod lend;
 mod memory;
+mod timer;
 mod transfer;
 
 /// The version of cust whose buffers [`Device::with_buffer`](crate::Device::with_buffer) takes.
@@ -14,7 +15,8 @@ pub(crate) use graph::CudaGraph;
 pub(crate) use transfer::{CudaEvent, CudaPinned};
 
 use super::{Contents, ResultArea, Usage};
-use crate::{Fault, Result};
+use crate::profile::Ledger;
+use crate::{DeviceKind, Fault, Result};
 use bytemuck::Zeroable;
 use context::Card;
 use cust::sys::{self, CUstream};
@@ -22,6 +24,7 @@ use driver::call;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use timer::Timer;
 use warpweft_kernels::__private::{Control, MAX_REDUCING_BLOCKS, MAX_STATE_BYTES, Record, Text};
 
 /// Host memory that kernels write directly, so that a result or a fault costs no copy.
@@ -46,6 +49,8 @@ pub(crate) struct Cuda {
     mailbox_turn: Mutex<()>,
     kernels: Mutex<kernels::Loaded>,
     usage: Usage,
+    /// Only if the device is profiled.
+    timer: Option<Arc<Mutex<Timer>>>,
     card: Arc<Card>,
 }
 
@@ -69,6 +74,7 @@ impl Cuda {
             mailbox_turn: Default::default(),
             kernels: Default::default(),
             usage: Default::default(),
+            timer: None,
         };
         cuda.card.bind()?;
         // SAFETY: each call fills in one handle, which `drop` releases if it is not null. Mapped
@@ -85,6 +91,8 @@ impl Cuda {
             cuda.mailbox.write_bytes(0, 1);
         }
         cuda.clear_control()?;
+        cuda.timer = Ledger::of(DeviceKind::Cuda(ordinal), || cuda.description())
+            .map(|ledger| Timer::new(ledger, cuda.card.clone()));
         Ok(cuda)
     }
 

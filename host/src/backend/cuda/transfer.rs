@@ -1,16 +1,15 @@
 //! Page-locked host memory, and copies on its own stream that events order against the device's.
 
 use super::context::Card;
-use super::driver::{OUT_OF_MEMORY, call};
+use super::driver::{NOT_READY, OUT_OF_MEMORY, call};
 use super::{Cuda, lock};
 use crate::backend::Direction;
+use crate::profile::Activity;
 use crate::{Error, Result};
 use cust::sys;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
-
-const NOT_READY: u32 = 600;
 
 pub(crate) struct CudaPinned {
     address: *mut c_void,
@@ -73,8 +72,16 @@ impl Cuda {
             call!(cuEventRecord(done.event, self.stream))?;
             call!(cuStreamWaitEvent(stream, done.event, 0))?;
             match direction {
-                Direction::ToDevice => call!(cuMemcpyHtoDAsync_v2(array as u64, address, bytes, stream)),
-                Direction::ToHost => call!(cuMemcpyDtoHAsync_v2(address, array as u64, bytes, stream)),
+                Direction::ToDevice => {
+                    self.profiled(Activity::Transfer("pinned to device"), bytes, stream, || {
+                        call!(cuMemcpyHtoDAsync_v2(array as u64, address, bytes, stream))
+                    })
+                }
+                Direction::ToHost => {
+                    self.profiled(Activity::Transfer("device to pinned"), bytes, stream, || {
+                        call!(cuMemcpyDtoHAsync_v2(address, array as u64, bytes, stream))
+                    })
+                }
             }?;
             // Without the event, the caller would free the array under the copy.
             call!(cuEventRecord(done.event, stream))
