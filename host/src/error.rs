@@ -111,6 +111,21 @@ pub enum Error {
     #[non_exhaustive]
     Breakdown { method: &'static str, cause: crate::solvers::Breakdown, iterations: usize, residual: f64 },
 
+    /// A Cholesky factorisation met a pivot, counted from 0, that is not a positive number.
+    #[error("the matrix is not positive definite: pivot {pivot} is not a positive number")]
+    #[non_exhaustive]
+    NotPositiveDefinite { pivot: usize },
+
+    /// A factorisation met a pivot, counted from 0, that nothing can be divided by.
+    #[error("the matrix is singular: pivot {pivot} vanishes")]
+    #[non_exhaustive]
+    Singular { pivot: usize },
+
+    /// A matrix holds a NaN or an infinity, or its factorisation overflowed.
+    #[error("pivot {pivot} is not finite: the matrix holds a NaN or an infinity, or its factors overflow")]
+    #[non_exhaustive]
+    NotFinite { pivot: usize },
+
     /// An argument is not allowed, for the reason given.
     #[error("{operation}: {reason}")]
     #[non_exhaustive]

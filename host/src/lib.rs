@@ -36,6 +36,7 @@ mod fault;
 mod files;
 mod interop;
 mod launch;
+pub mod linalg;
 mod pinned;
 mod profile;
 mod ragged;
@@ -79,3 +80,7 @@ struct SolversManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/scans-and-sorting.md")]
 struct ScansManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/linear-algebra.md")]
+struct LinearAlgebraManual;

@@ -41,6 +41,8 @@ mod fault;
 mod index;
 #[allow(missing_docs)]
 mod launch;
+#[allow(missing_docs)]
+mod linalg;
 mod major;
 pub mod math;
 mod number;
@@ -183,6 +185,7 @@ pub mod __private {
     pub use crate::fault::{Cause, Control, Record, Text};
     pub use crate::index::{Axes, Join};
     pub use crate::launch::*;
+    pub use crate::linalg::exported as linalg;
     pub use crate::print::{print_line, Template};
     pub use crate::ragged::{offsets, Lines};
     pub use crate::raw::Pointer;

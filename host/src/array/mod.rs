@@ -2,7 +2,7 @@
 
 mod copy;
 mod create;
-mod shape;
+pub(crate) mod shape;
 pub mod storage;
 mod transfer;
 mod views;

@@ -49,6 +49,18 @@ pub(crate) struct GpuLaunch<'a> {
     pub parameter: *const u8,
 }
 
+/// What tuned kernels are chosen and sized by.
+#[derive(Clone, Copy)]
+pub(crate) struct Hardware {
+    /// 90 for sm_90.
+    pub arch: u32,
+    pub multiprocessors: usize,
+    /// The most for one block.
+    pub shared_bytes: usize,
+    /// Whether it takes cooperative grids.
+    pub cooperates: bool,
+}
+
 #[derive(Default)]
 pub(crate) struct Usage(AtomicUsize);
 
@@ -63,6 +75,15 @@ impl Backend {
         match self {
             Self::Cpu(cpu) => &cpu.usage,
             Self::Cuda(cuda) => cuda.usage(),
+        }
+    }
+
+    /// `None` on the CPU. The emulator poses as a tiny card, so that small tests reach every path.
+    pub fn hardware(&self) -> Option<Hardware> {
+        let emulated = Hardware { arch: 90, multiprocessors: 2, shared_bytes: 227 << 10, cooperates: false };
+        match self {
+            Self::Cpu(cpu) => cpu.emulates().then_some(emulated),
+            Self::Cuda(cuda) => Some(cuda.hardware()),
         }
     }
 

@@ -29,6 +29,7 @@ impl Cuda {
     unreachable_methods! {
         [fn ordinal(&self) -> u32]
         [fn description(&self) -> String]
+        [fn hardware(&self) -> super::Hardware]
         [fn usage(&self) -> &Usage]
         [fn sync(&self) -> Result<()>]
         [fn bound_stream(&self) -> Result<*mut c_void>]

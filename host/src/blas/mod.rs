@@ -16,12 +16,14 @@
 //! # Ok::<(), warpweft::Error>(())
 //! ```
 
+mod gemm;
 mod gemv;
 pub(crate) mod operand;
 mod spmv;
 mod transpose;
 mod vector;
 
+pub use gemm::{gemm, gemm_up_to};
 pub use gemv::gemv;
 pub use spmv::spmv;
 pub(crate) use spmv::spmv_with_dots;

@@ -12,12 +12,15 @@ pub struct Grid {
     pub(crate) blocks: Dim3,
     pub(crate) threads: Dim3,
     pub(crate) shared_bytes: usize,
+    /// Whether the driver must run all blocks at once, so that they can wait for each other.
+    #[cfg_attr(not(feature = "cuda"), allow(dead_code))]
+    pub(crate) cooperative: bool,
 }
 
 impl Grid {
     /// `blocks` blocks of `threads` threads. Each is a number, or an array for x, y and z.
     pub fn new(blocks: impl Into<Dim3>, threads: impl Into<Dim3>) -> Self {
-        Self { blocks: blocks.into(), threads: threads.into(), shared_bytes: 0 }
+        Self { blocks: blocks.into(), threads: threads.into(), shared_bytes: 0, cooperative: false }
     }
 
     /// Gives each block this much shared memory. Every supported card has 64 KiB.
@@ -33,7 +36,7 @@ impl Grid {
     /// CUDA's limits hold on every device, so that what runs in the emulator runs on a GPU.
     #[inline]
     pub(crate) fn check(&self, kernel: &str, max_threads: u32) -> Result<()> {
-        let Self { blocks, threads, shared_bytes } = *self;
+        let Self { blocks, threads, shared_bytes, .. } = *self;
         let reason = if !(1..=max_threads as usize).contains(&Self::volume(threads)) || threads.z > 64 {
             format!("a block has from 1 to {max_threads} threads, at most 64 along z, not {threads:?}")
         } else if blocks.x > i32::MAX as u32 || blocks.y.max(blocks.z) > 65535 {

@@ -30,3 +30,4 @@ pub use nvvm::*;
 
 mod streaming;
 pub use streaming::load_once;
+pub(crate) mod matrix;

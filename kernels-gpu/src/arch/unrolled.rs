@@ -2,22 +2,36 @@
 
 /// `for $index in 0..$count { $body }`, for a constant count of at most 32. For the GPU it is spelled
 /// out, since a loop that stayed rolled would move the arrays that it indexes to local memory.
+///
+/// `up to 4`, `8` or `16` after the count spells out fewer copies, so that nested loops compile quickly.
 macro_rules! unrolled {
     ($index:ident < $count:expr => $body:expr) => {
+        $crate::arch::unrolled::unrolled!($index, $count, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
+    };
+    ($index:ident < $count:expr, up to 16 => $body:expr) => {
+        $crate::arch::unrolled::unrolled!($index, $count, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    };
+    ($index:ident < $count:expr, up to 8 => $body:expr) => {
+        $crate::arch::unrolled::unrolled!($index, $count, $body, 0 1 2 3 4 5 6 7)
+    };
+    ($index:ident < $count:expr, up to 4 => $body:expr) => {
+        $crate::arch::unrolled::unrolled!($index, $count, $body, 0 1 2 3)
+    };
+    ($index:ident, $count:expr, $body:expr, $($value:literal)*) => {{
         #[cfg(not(target_os = "cuda"))]
         #[allow(clippy::needless_range_loop)]
         for $index in 0..$count {
+            debug_assert!($index < [$($value),*].len(), "the GPU's loop would stop short");
             $body;
         }
-        #[cfg(target_os = "cuda")]
-        $crate::arch::unrolled::unrolled!($index, $count, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
-    };
-    ($index:ident, $count:expr, $body:expr, $($value:literal)*) => {$(
-        #[allow(unconditional_panic)]
-        if $value < $count {
-            let $index: usize = $value;
-            $body;
-        }
-    )*};
+        $(
+            #[cfg(target_os = "cuda")]
+            #[allow(unconditional_panic)]
+            if $value < $count {
+                let $index: usize = $value;
+                $body;
+            }
+        )*
+    }};
 }
 pub(crate) use unrolled;

@@ -52,3 +52,13 @@ pub fn random_keys(i: usize, key: &mut u32, seed: u64) {
 pub fn count_differences(i: usize, ours: View<u32, 1>, theirs: View<u32, 1>) -> u64 {
     u64::from(ours[i] != theirs[i])
 }
+
+/// The upper triangle of a matrix, each row with the sign that makes its diagonal element positive.
+#[for_all(unroll = false)]
+pub fn keep_upper_triangle(
+    [i, j]: [usize; 2],
+    kept: &mut f64,
+    whole: View<f64, 2, warpweft_kernels::Strided>,
+) {
+    *kept = if i <= j { whole[[i, j]] * math::copysign(1.0, whole[[i, i]]) } else { 0.0 };
+}

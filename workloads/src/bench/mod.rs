@@ -2,6 +2,7 @@
 
 mod algorithms;
 mod data;
+mod dense;
 mod loops;
 mod matrices;
 mod measure;
@@ -26,7 +27,7 @@ pub struct Benchmark {
 }
 
 const BENCHMARKS: &[&[Benchmark]] =
-    &[loops::ON_GPU, team::ROWS, algorithms::ON_GPU, products::ROWS, loops::ON_CPU];
+    &[loops::ON_GPU, team::ROWS, algorithms::ON_GPU, products::ROWS, dense::ON_GPU, loops::ON_CPU];
 
 /// Measures speed beside CUDA C++, NVIDIA's libraries and OpenMP. Needs nvcc and a C compiler
 #[derive(clap::Args)]

@@ -16,6 +16,8 @@ pub(super) struct Card {
     pub arch: u32,
     pub memory_bytes: usize,
     pub max_shared_bytes: usize,
+    pub multiprocessors: usize,
+    pub cooperates: bool,
 }
 
 impl Card {
@@ -39,10 +41,23 @@ impl Card {
         let opt_in = cust::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
         // SAFETY: writes one integer.
         unsafe { call!(cuDeviceGetAttribute(&mut max_shared_bytes, opt_in, device.as_raw())) }?;
+        let (mut cooperates, cooperative) =
+            (0, cust::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH);
+        // SAFETY: writes one integer.
+        unsafe { call!(cuDeviceGetAttribute(&mut cooperates, cooperative, device.as_raw())) }?;
         let context = wrapped("cuDevicePrimaryCtxRetain", Context::new(device))
             .map_err(|error| no_gpu(error.to_string()))?;
         let memory_bytes = wrapped("cuDeviceTotalMem", device.total_memory())?;
-        Ok(Self { context, ordinal, name, arch, memory_bytes, max_shared_bytes: max_shared_bytes as usize })
+        Ok(Self {
+            context,
+            ordinal,
+            name,
+            arch,
+            memory_bytes,
+            max_shared_bytes: max_shared_bytes as usize,
+            multiprocessors: attribute(DeviceAttribute::MultiprocessorCount)? as usize,
+            cooperates: cooperates != 0,
+        })
     }
 
     /// Every use of the GPU starts with this, since the thread may be new or on another card.

@@ -26,7 +26,7 @@ impl Cuda {
         unsafe {
             call!(cuGraphCreate(&mut made.graph, 0))?;
             for launch in launches {
-                let Grid { blocks, threads, shared_bytes } = *launch.grid;
+                let Grid { blocks, threads, shared_bytes, .. } = *launch.grid;
                 let mut parameter = launch.parameter;
                 let description = sys::CUDA_KERNEL_NODE_PARAMS {
                     func: self.function_of(launch)?,

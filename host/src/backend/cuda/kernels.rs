@@ -75,9 +75,23 @@ impl Cuda {
         grid: &Grid,
         parameters: &[*const c_void],
     ) -> Result<()> {
-        let Grid { blocks, threads, shared_bytes } = *grid;
+        let Grid { blocks, threads, shared_bytes, cooperative } = *grid;
         // SAFETY: the caller's promise. The driver copies the parameters before it returns.
         unsafe {
+            if cooperative {
+                return call!(cuLaunchCooperativeKernel(
+                    function,
+                    blocks.x,
+                    blocks.y,
+                    blocks.z,
+                    threads.x,
+                    threads.y,
+                    threads.z,
+                    shared_bytes as u32,
+                    self.stream,
+                    parameters.as_ptr().cast_mut().cast(),
+                ));
+            }
             call!(cuLaunchKernel(
                 function,
                 blocks.x,

@@ -104,6 +104,11 @@ impl Cuda {
         format!("{}, sm_{}", self.card.name, self.card.arch)
     }
 
+    pub fn hardware(&self) -> super::Hardware {
+        let Card { arch, multiprocessors, max_shared_bytes, cooperates, .. } = *self.card;
+        super::Hardware { arch, multiprocessors, shared_bytes: max_shared_bytes, cooperates }
+    }
+
     pub fn usage(&self) -> &Usage {
         &self.usage
     }

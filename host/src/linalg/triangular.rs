@@ -1,0 +1,99 @@
+//! Solving with a triangular matrix, by halves, so that most of the work is products.
+
+use super::block::{Aligned, Block, Change, halve};
+use super::native;
+use super::product::Product;
+use crate::launch::real::for_real;
+use crate::{Grid, Result};
+use warpweft_kernels::__private::linalg::{
+    Part, SUBSTITUTION_SHARED, TRIANGLE, TRIANGLE_THREADS, substitute,
+};
+use warpweft_kernels::Real;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Diagonal {
+    Stored,
+    Ones,
+    /// Half of what is stored.
+    Halved,
+}
+
+/// One triangle of a square block. The other is never read.
+#[derive(Clone, Copy)]
+pub(super) struct Triangle<'a, T> {
+    block: Block<'a, T>,
+    lower: bool,
+    diagonal: Diagonal,
+}
+
+impl<'a, T: Real> Triangle<'a, T> {
+    pub fn lower(block: Block<'a, T>, diagonal: Diagonal) -> Self {
+        Self { block, lower: true, diagonal }
+    }
+
+    pub fn upper(block: Block<'a, T>, diagonal: Diagonal) -> Self {
+        Self { block, lower: false, diagonal }
+    }
+
+    pub fn transposed(self) -> Self {
+        Self { block: self.block.transposed(), lower: !self.lower, ..self }
+    }
+
+    /// Replaces B by this triangle's inverse times B.
+    ///
+    /// # Safety
+    /// B is written: see [`Block`].
+    pub unsafe fn solve(self, b: Block<T>) -> Result<()> {
+        let n = b.shape()[0];
+        assert!(self.block.shape() == [n, n], "a solve with mismatched blocks");
+        if b.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: the caller's promise, and the halves of B are apart.
+        unsafe {
+            if n <= TRIANGLE || b.device.backend().hardware().is_none() {
+                return self.substitute(b);
+            }
+            let half = halve(n, TRIANGLE);
+            let (first, second) = if self.lower { (0..half, half..n) } else { (half..n, 0..half) };
+            let (solved, rest) = (b.rows(first.clone()), b.rows(second.clone()));
+            Self { block: self.block.square(first.clone()), ..self }.solve(solved)?;
+            Product::subtracting(rest, self.block.rows(second.clone()).columns(first), solved).run()?;
+            Self { block: self.block.square(second), ..self }.solve(rest)
+        }
+    }
+
+    /// An upper triangle read backwards is a lower one.
+    fn as_lower<'b>(self, b: Block<'b, T>) -> (Block<'a, T>, Block<'b, T>) {
+        match self.lower {
+            true => (self.block, b),
+            false => (self.block.upside_down().transposed().upside_down().transposed(), b.upside_down()),
+        }
+    }
+
+    unsafe fn substitute(self, b: Block<T>) -> Result<()> {
+        let factor = T::from_f64(match self.diagonal {
+            Diagonal::Stored => 1.0,
+            Diagonal::Ones => 0.0,
+            Diagonal::Halved => 0.5,
+        });
+        let (lower, target) = self.as_lower(b);
+        // SAFETY: the caller's promise; the copy is new, and in host memory.
+        unsafe {
+            if b.device.backend().hardware().is_some() {
+                let blocks = b.shape()[1].div_ceil(TRIANGLE_THREADS) as u32;
+                let grid = Grid::new(blocks, TRIANGLE_THREADS as u32)
+                    .shared_bytes(SUBSTITUTION_SHARED * size_of::<T>());
+                return b.device.launch(for_real!(substitute::<T>), grid, (lower, factor, target));
+            }
+            if self.diagonal == Diagonal::Halved {
+                let copy = Aligned::copy_of(self.block, Part::WHOLE, Change::None)?;
+                (0..b.shape()[0]).for_each(|i| *copy.block().matrix.at(i, i) *= factor);
+                return Triangle { block: copy.block(), lower: self.lower, diagonal: Diagonal::Stored }
+                    .substitute(b);
+            }
+            native::substitute(lower, self.diagonal == Diagonal::Ones, target);
+        }
+        Ok(())
+    }
+}
