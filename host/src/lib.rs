@@ -51,7 +51,7 @@ pub use device::{Device, DeviceKind};
 pub use dual::{Copies, Dual};
 pub use error::{Error, Result};
 pub use fault::{Fault, FaultCause};
-pub use files::{NpyElement, replace_file};
+pub use files::{MtxElement, NpyElement, replace_file};
 pub use launch::{
     Argument, Arguments, AxisRange, Black, Destination, Graph, Grid, IntoRange, Recorder, Red, Step,
 };

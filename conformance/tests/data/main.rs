@@ -6,6 +6,8 @@ extern crate warpweft_conformance;
 mod dual;
 #[cfg(feature = "cuda")]
 mod lent;
+mod mtx;
+mod mtx_refused;
 mod npy;
 mod ragged;
 mod sparse;
@@ -18,6 +20,8 @@ fn main() {
         dual::CASES,
         #[cfg(feature = "cuda")]
         lent::CASES,
+        mtx::CASES,
+        mtx_refused::CASES,
         npy::CASES,
         ragged::CASES,
         sparse::CASES,

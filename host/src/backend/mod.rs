@@ -32,6 +32,8 @@ pub(crate) enum Contents {
     Zeros,
     /// Any bytes: the caller writes them all before anything is read.
     Any,
+    /// The caller uploads every byte before it lends any, so fresh host pages stay untouched until then.
+    Uploaded,
 }
 
 #[derive(Clone, Copy)]

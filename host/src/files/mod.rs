@@ -1,8 +1,10 @@
 //! Reading and writing files.
 
+mod mtx;
 mod npy;
 mod npy_header;
 
+pub use mtx::MtxElement;
 pub use npy::NpyElement;
 
 use crate::{Error, Result};

@@ -1,10 +1,14 @@
 //! Sparse matrices, in compressed rows or columns.
 
 mod arguments;
+mod assembly;
+mod band;
 mod create;
 mod parts;
 mod tiles;
 
+pub(crate) use assembly::Assembly;
+pub(crate) use parts::Entry;
 pub use parts::SparseParts;
 
 use crate::{Array, ArrayView, ArrayViewMut, ColumnMajor, Device, Error, Major, Pod};

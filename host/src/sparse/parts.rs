@@ -16,7 +16,7 @@ pub struct SparseParts<T> {
 }
 
 /// A line, a position in it, and a value.
-pub(super) type Entry<T> = (u32, u32, T);
+pub(crate) type Entry<T> = (u32, u32, T);
 
 impl<T: Pod> SparseParts<T> {
     /// Sorts at most [`SPARSE_LIMIT`] entries, and combines those at one place in the order given.
@@ -58,7 +58,7 @@ impl<T: Pod> SparseParts<T> {
     }
 
     /// The entries of valid parts, line by line.
-    pub(super) fn entries(&self) -> impl Iterator<Item = Entry<T>> {
+    pub(crate) fn entries(&self) -> impl Iterator<Item = Entry<T>> {
         (0..).zip(self.offsets.windows(2)).flat_map(move |(line, ends)| {
             (ends[0] as usize..ends[1] as usize)
                 .map(move |entry| (line, self.indices[entry], self.values[entry]))

@@ -39,8 +39,8 @@ impl Pool {
             Some(address) => (address, false),
             None => (from_system(bytes)?, true),
         };
-        // Fresh memory is cleared either way: Rust may not read bytes that were never written.
-        if fresh || contents == Contents::Zeros {
+        // A kernel may read what it is about to write, and Rust may not read bytes that were never written.
+        if contents == Contents::Zeros || (fresh && contents == Contents::Any) {
             // SAFETY: the block has that size.
             clear(unsafe { std::slice::from_raw_parts_mut(address.cast(), bytes) });
         }

@@ -1,0 +1,91 @@
+//! Sparse matrices to and from Matrix Market files.
+
+use super::header::{Header, Symmetry};
+use super::reader::Reader;
+use super::{MtxElement, writer};
+use crate::sparse::Assembly;
+use crate::{Device, Error, Major, Result, Sparse, SparseParts};
+use std::path::Path;
+
+impl<T: MtxElement, L: Major> Sparse<T, L> {
+    /// Reads a Matrix Market file, gzipped or not, on all of rayon's threads.
+    ///
+    /// Both triangles of a symmetric or skew-symmetric matrix are stored, entries at one place are
+    /// summed in the file's order, and those of a pattern are 1. Zeros stay stored, but for those of
+    /// a file in array format. A bad file is an [`Error::File`] with its line.
+    ///
+    /// ```
+    /// # use warpweft::{Csr, Device};
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # let path = folder.path().join("a.mtx");
+    /// std::fs::write(&path, "%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 5D-1\n").unwrap();
+    /// let a = Csr::<f64>::load_mtx(&Device::cpu(), &path)?;
+    /// assert_eq!(a.to_triplets()?, [(0, 1, 0.5), (1, 0, 0.5)]);
+    /// # Ok::<(), warpweft::Error>(())
+    /// ```
+    pub fn load_mtx(device: &Device, path: impl AsRef<Path>) -> Result<Self> {
+        let reader = Reader::open::<T>(path.as_ref())?;
+        let lines = L::orient(reader.header.shape)[0];
+        require_substance(&reader, lines, lines)?;
+        read(device, reader)
+    }
+
+    /// Waits for queued work and writes a Matrix Market file in coordinate format, gzipped if its name
+    /// ends in `.gz`. Reading it gives the same bits. A write that fails leaves the old file whole.
+    pub fn save_mtx(&self, path: impl AsRef<Path>) -> Result<()> {
+        let SparseParts { offsets, indices, values } = self.to_parts()?;
+        let ([rows, columns], nnz) = (self.shape(), values.len());
+        writer::save::<T>(
+            path.as_ref(),
+            "coordinate",
+            &format!("{rows} {columns} {nnz}"),
+            nnz,
+            &|entries, text| {
+                let mut line = offsets.partition_point(|&offset| offset as usize <= entries.start) - 1;
+                for entry in entries {
+                    while offsets[line + 1] as usize <= entry {
+                        line += 1;
+                    }
+                    for index in L::orient([line, indices[entry] as usize]) {
+                        text.extend_from_slice(itoa::Buffer::new().format(index + 1).as_bytes());
+                        text.push(b' ');
+                    }
+                    values[entry].print(text);
+                    text.push(b'\n');
+                }
+            },
+        )
+    }
+}
+
+/// Keeps a file of a few bytes from taking gigabytes: a result of so many `elements`, whatever its
+/// entries, must be small or have an entry for every thousand `lines`.
+pub(super) fn require_substance(reader: &Reader, elements: usize, lines: usize) -> Result<()> {
+    let Header { shape: [rows, columns], entries, .. } = reader.header;
+    if elements <= 1 << 24 || entries >= lines / 1000 {
+        return Ok(());
+    }
+    Err(reader.refuse(format!(
+        "a {rows} × {columns} matrix is too large for only {entries} entries: it needs at least {}",
+        lines / 1000
+    )))
+}
+
+pub(super) fn read<T: MtxElement, L: Major>(device: &Device, reader: Reader) -> Result<Sparse<T, L>> {
+    let (path, Header { banner, shape, entries }) = (reader.path, reader.header);
+    let images = if banner.symmetry == Symmetry::General { 1 } else { 2 };
+    let mut assembly = Assembly::<T, L>::new(shape, entries.saturating_mul(images));
+    reader.read(false, &mut |runs| assembly.add(runs))?;
+    assembly.sum_duplicates(T::plus).map_err(|[row, column]| {
+        let (row, column, name) = (row + 1, column + 1, std::any::type_name::<T>());
+        Error::file(
+            path,
+            None,
+            format!("the sum of the entries at row {row}, column {column} overflows {name}"),
+        )
+    })?;
+    assembly.finish(device).map_err(|error| match error {
+        Error::Invalid { reason, .. } => Error::file(path, None, reason),
+        other => other,
+    })
+}

@@ -1,0 +1,155 @@
+//! The entries of some neighbouring lines, while a matrix is being assembled.
+
+use crate::{Error, Pod, Result};
+use bytemuck::Zeroable;
+use memmap2::MmapMut;
+use std::marker::PhantomData;
+
+/// An entry whose line counts from the first of its band.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed)]
+pub(super) struct Held<T> {
+    pub value: T,
+    pub position: u32,
+    pub line: u16,
+}
+
+impl<T> Held<T> {
+    fn place(&self) -> u64 {
+        u64::from(self.line) << 32 | u64::from(self.position)
+    }
+}
+
+/// A list that grows without moving. Its blocks are mapped, not allocated, because an allocator
+/// would keep their pages when they are dropped, just as the finished matrix needs as many.
+pub(super) struct Band<T> {
+    /// Each with the number of entries in it.
+    blocks: Vec<(MmapMut, usize)>,
+    least_block: usize,
+    value: PhantomData<T>,
+}
+
+impl<T: Pod> Band<T> {
+    /// `expected` entries is only a hint.
+    pub fn new(expected: usize) -> Self {
+        let least_block = expected.saturating_add(expected / 8).clamp(256, 1 << 17);
+        Self { blocks: Vec::new(), least_block, value: PhantomData }
+    }
+
+    pub fn len(&self) -> usize {
+        self.blocks.iter().map(|(_, len)| len).sum()
+    }
+
+    fn slices(&self) -> impl Iterator<Item = &[Held<T>]> {
+        self.blocks.iter().map(|(block, len)| &bytemuck::cast_slice(block)[..*len])
+    }
+
+    pub fn extend(&mut self, mut entries: &[Held<T>]) -> Result<()> {
+        loop {
+            if let Some((block, len)) = self.blocks.last_mut() {
+                *len += move_some(&mut entries, &mut bytemuck::cast_slice_mut(block)[*len..]);
+            }
+            if entries.is_empty() {
+                return Ok(());
+            }
+            let bytes = self.len().max(self.least_block) * size_of::<Held<T>>();
+            let block = MmapMut::map_anon(bytes);
+            self.blocks
+                .push((block.map_err(|_| Error::OutOfMemory { bytes, device: "the host".into() })?, 0));
+        }
+    }
+
+    /// Sorts the entries of so many `lines`, and sums those at one place in the order they came.
+    /// The error is an entry that `add` refused.
+    pub fn sort_and_sum(
+        &mut self,
+        lines: usize,
+        sorted: &mut Groups<T>,
+        add: impl Fn(T, T) -> Option<T>,
+    ) -> Result<(), Held<T>> {
+        if self.slices().flatten().is_sorted_by(|a, b| a.place() < b.place()) {
+            return Ok(());
+        }
+        sorted.fill(lines, || self.slices().flatten().map(|entry| (usize::from(entry.line), *entry)));
+        let Groups { starts, entries } = sorted;
+        for ends in starts.windows(2) {
+            sort_line(&mut entries[ends[0]..ends[1]]);
+        }
+        let mut last = 0;
+        for next in 1..entries.len() {
+            let entry = entries[next];
+            if entry.place() == entries[last].place() {
+                entries[last].value = add(entries[last].value, entry.value).ok_or(entry)?;
+            } else {
+                last += 1;
+                entries[last] = entry;
+            }
+        }
+        let mut kept = &entries[..=last];
+        for (block, len) in &mut self.blocks {
+            *len = move_some(&mut kept, bytemuck::cast_slice_mut(block));
+        }
+        Ok(())
+    }
+
+    /// Moves the sorted entries out, and says where each line ends if the first entry is number `first`.
+    pub fn drain_into(&mut self, first: usize, ends: &mut [u32], indices: &mut [u32], values: &mut [T]) {
+        ends.fill(0);
+        let mut at = 0;
+        for entry in self.slices().flatten() {
+            (indices[at], values[at]) = (entry.position, entry.value);
+            at += 1;
+            ends[usize::from(entry.line)] = (first + at) as u32;
+        }
+        let mut end = first as u32;
+        for line_end in ends {
+            end = end.max(*line_end);
+            *line_end = end;
+        }
+        self.blocks.clear();
+    }
+}
+
+/// Stable, so that duplicates keep their order.
+fn sort_line<T: Pod>(line: &mut [Held<T>]) {
+    line.sort_by_key(|entry| entry.position);
+}
+
+/// Moves as many entries as fit, and returns their number.
+fn move_some<T: Copy>(from: &mut &[T], to: &mut [T]) -> usize {
+    let (moved, rest) = from.split_at(from.len().min(to.len()));
+    to[..moved.len()].copy_from_slice(moved);
+    *from = rest;
+    moved.len()
+}
+
+/// Entries in groups, by a stable counting sort. It keeps its memory from one use to the next.
+pub(super) struct Groups<T> {
+    starts: Vec<usize>,
+    entries: Vec<Held<T>>,
+}
+
+impl<T: Pod> Groups<T> {
+    pub fn new() -> Self {
+        Self { starts: Vec::new(), entries: Vec::new() }
+    }
+
+    /// `numbered` gives each entry with the number of its group.
+    pub fn fill<I: Iterator<Item = (usize, Held<T>)>>(&mut self, groups: usize, numbered: impl Fn() -> I) {
+        self.starts.clear();
+        self.starts.resize(groups + 1, 0);
+        let next = &mut self.starts[1..];
+        numbered().for_each(|(group, _)| next[group] += 1);
+        let total = next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        self.entries.resize(total, Held::zeroed());
+        let entries = &mut self.entries[..];
+        numbered().for_each(|(group, entry)| {
+            entries[next[group]] = entry;
+            next[group] += 1;
+        });
+    }
+
+    pub fn get(&self, group: usize) -> &[Held<T>] {
+        &self.entries[self.starts[group]..self.starts[group + 1]]
+    }
+}
