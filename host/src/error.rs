@@ -81,6 +81,11 @@ pub enum Error {
         lower_bounds: Vec<isize>,
     },
 
+    /// A graph has no shortest paths.
+    #[error("there are no shortest paths: a path from node {node} back to itself has a negative length")]
+    #[non_exhaustive]
+    NegativeCycle { node: usize },
+
     /// Data of one [`Device`](crate::Device) was used with another.
     #[error("{operation}: the data belongs to another device (opened as {found}) than this one ({expected})")]
     #[non_exhaustive]

@@ -26,6 +26,9 @@ extern crate self as warpweft_kernels;
 #[cfg(not(target_os = "cuda"))]
 extern crate std;
 
+#[macro_use]
+mod unroll;
+
 #[allow(missing_docs)]
 mod algorithms;
 #[allow(missing_docs)]
@@ -38,6 +41,7 @@ mod complex;
 mod dense;
 #[allow(missing_docs)]
 mod fault;
+mod fft;
 mod index;
 #[allow(missing_docs)]
 mod launch;
@@ -46,6 +50,7 @@ mod linalg;
 mod major;
 pub mod math;
 mod number;
+mod paths;
 #[allow(missing_docs)]
 mod print;
 mod ragged;
@@ -194,6 +199,12 @@ pub mod __private {
 
     pub mod blas {
         pub use crate::blas::*;
+    }
+    pub mod fft {
+        pub use crate::fft::*;
+    }
+    pub mod paths {
+        pub use crate::paths::*;
     }
     pub mod solvers {
         pub use crate::solvers::*;

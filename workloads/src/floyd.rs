@@ -15,7 +15,7 @@ pub struct Floyd {
     #[arg(long, default_value_t = 6)]
     neighbours: usize,
     /// The algorithm
-    #[arg(long, value_enum, default_value_t = Method::Loop)]
+    #[arg(long, value_enum, default_value_t = Method::Blocked)]
     method: Method,
 }
 
@@ -23,6 +23,8 @@ pub struct Floyd {
 enum Method {
     /// A parallel loop for each pivot
     Loop,
+    /// The library's `shortest_paths`, which takes 64 pivots at a time
+    Blocked,
 }
 
 fn by_pivots(device: &Device, distances: &mut Array<f32, 2>) -> Result<()> {
@@ -47,6 +49,7 @@ impl Workload for Floyd {
         device.run(ring, [n, n], (&mut distances, n, self.neighbours))?;
         let ((), seconds) = timed(device, || match self.method {
             Method::Loop => by_pivots(device, &mut distances),
+            Method::Blocked => Ok(warpweft::paths::shortest_paths(&mut distances)?),
         })?;
         let (total, unreachable) = device.run(survey, [n, n], (&distances,))?;
         if let Some(output) = output {
@@ -54,12 +57,18 @@ impl Workload for Floyd {
         }
         let pairs = distances.len() as f64;
         let result = json!({ "mean_distance": total / pairs, "unreachable": unreachable });
-        Ok(Outcome { size: format!("{n} nodes"), seconds, bytes: 8.0 * pairs * n as f64, result })
+        let sweeps = match self.method {
+            Method::Loop => n,
+            Method::Blocked => n.div_ceil(64),
+        };
+        Ok(Outcome { size: format!("{n} nodes"), seconds, bytes: 8.0 * pairs * sweeps as f64, result })
     }
 
     fn checked(device: &Device) -> Result<Outcome> {
         let (n, neighbours) = (400, 6);
-        let outcome = Self { n, neighbours, method: Method::Loop }.run(device, None)?;
+        let outcome = Self { n, neighbours, method: Method::Blocked }.run(device, None)?;
+        let by_loops = Self { n, neighbours, method: Method::Loop }.run(device, None)?.result;
+        ensure!(by_loops == outcome.result, "the two methods give {by_loops} and {}", outcome.result);
         let hops: usize = (0..n).map(|apart| apart.min(n - apart).div_ceil(neighbours)).sum();
         let expected = json!({ "mean_distance": hops as f64 / n as f64, "unreachable": 0 });
         ensure!(outcome.result == expected, "got {}, and a ring has {expected}", outcome.result);

@@ -114,6 +114,14 @@ impl<'a, T: Pod, const R: usize, L: Layout> ArrayView<'a, T, R, L> {
 }
 
 impl<'a, T: Pod, const R: usize, L: Layout> ArrayViewMut<'a, T, R, L> {
+    /// # Safety
+    /// As for `from_parts`, with memory of `device` that is written only if it may be.
+    pub(crate) unsafe fn at_address(device: &'a Device, first: *mut T, geometry: Geometry<R>) -> Self {
+        let storage = BorrowedMut(Borrowed { device, buffer: None }, PhantomData);
+        // SAFETY: the caller's promise.
+        unsafe { Self::from_parts(storage, first, geometry) }
+    }
+
     /// Views the caller's `elements` without a copy. The device's memory must be the host's.
     pub fn of_slice(
         device: &'a Device,
@@ -122,9 +130,8 @@ impl<'a, T: Pod, const R: usize, L: Layout> ArrayViewMut<'a, T, R, L> {
     ) -> Result<Self> {
         device.require_host_memory("of_slice")?;
         let geometry = over_slice("of_slice", shape, elements)?;
-        let storage = BorrowedMut(Borrowed { device, buffer: None }, PhantomData);
         // SAFETY: the geometry covers the slice, and CPU launches end before they return.
-        Ok(unsafe { Self::from_parts(storage, elements.as_mut_ptr(), geometry) })
+        Ok(unsafe { Self::at_address(device, elements.as_mut_ptr(), geometry) })
     }
 }
 

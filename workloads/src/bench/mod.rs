@@ -3,6 +3,8 @@
 mod algorithms;
 mod data;
 mod dense;
+mod fft;
+mod floyd;
 mod loops;
 mod matrices;
 mod measure;
@@ -26,8 +28,16 @@ pub struct Benchmark {
     run: fn(&mut Bench) -> Result<()>,
 }
 
-const BENCHMARKS: &[&[Benchmark]] =
-    &[loops::ON_GPU, team::ROWS, algorithms::ON_GPU, products::ROWS, dense::ON_GPU, loops::ON_CPU];
+const BENCHMARKS: &[&[Benchmark]] = &[
+    loops::ON_GPU,
+    team::ROWS,
+    algorithms::ON_GPU,
+    products::ROWS,
+    dense::ON_GPU,
+    fft::ON_GPU,
+    floyd::ON_GPU,
+    loops::ON_CPU,
+];
 
 /// Measures speed beside CUDA C++, NVIDIA's libraries and OpenMP. Needs nvcc and a C compiler
 #[derive(clap::Args)]

@@ -1,0 +1,87 @@
+//! An axis whose length has a large prime factor, on a GPU or the emulator.
+//!
+//! With the chirp c(j) = e^(−πi j²/n), the transform is X(k) = c(k) Σ x(j) c(j) c̄(k − j): a
+//! convolution, which two transforms of a longer and easier length compute. The products and the
+//! padding are part of their loads and stores.
+
+use super::passes::{End, Passes};
+use super::tables::{Table, require_host_memory, root, table};
+use super::transform::{Axis, Direction, Transform, scratch};
+use crate::{Device, Error, Result};
+use rustfft::num_complex::Complex64;
+use warpweft_kernels::__private::fft::{
+    FftMixedRadixKernel, FftPowerOfTwoKernel, PER_THREAD, POWER_OF_TWO_THREADS,
+};
+use warpweft_kernels::{Compiled, Complex, Real};
+
+pub struct Bluestein<T> {
+    padded: Passes<T>,
+    chirp: Table<T>,
+    /// The conjugate of the transform of c̄, over the padded length.
+    filter: Table<T>,
+}
+
+/// At least 2n − 2: the chirp is even, so its two ends may share a place. A power of two while one
+/// pass holds that, and then within a fifth of what is needed.
+fn padded_len(len: usize) -> usize {
+    let least = 2 * len - 2;
+    match least.next_power_of_two() {
+        power if power <= POWER_OF_TWO_THREADS * PER_THREAD => power,
+        power => [9, 10, 12, 14]
+            .map(|parts| power / 16 * parts)
+            .into_iter()
+            .find(|&len| len >= least)
+            .unwrap_or(power),
+    }
+}
+
+impl<T: Real> Bluestein<T>
+where
+    FftPowerOfTwoKernel<T>: Compiled,
+    FftMixedRadixKernel<T>: Compiled,
+{
+    pub fn new(device: &Device, axis: Axis) -> Result<Self> {
+        let (n, len) = (axis.len, padded_len(axis.len));
+        require_host_memory(len.saturating_mul(4 * size_of::<Complex64>()))?;
+        crate::array::geometry::<Complex<T>, 3, _>([axis.outer, len, axis.inner])?;
+        let padded = Passes::new(device, Axis { len, ..axis })?.ok_or_else(|| {
+            Error::invalid("fft", format!("the padded length {len} has a large prime factor"))
+        })?;
+        let chirp: Vec<_> = (0..n as u128).map(|j| root((j * j % (2 * n as u128)) as usize, 2 * n)).collect();
+        let filter = filter(&chirp, len);
+        Ok(Self {
+            padded,
+            chirp: table(device, n, &|j| chirp[j])?,
+            filter: table(device, len, &|k| Complex::new(filter[k].re, -filter[k].im) / len as f64)?,
+        })
+    }
+}
+
+/// In `f64` whatever the precision, so that it adds no error of its own.
+fn filter(chirp: &[Complex<f64>], len: usize) -> Vec<Complex64> {
+    let wrapped =
+        |j: usize| chirp.get(j.min(len - j)).map_or(Complex64::ZERO, |c| Complex64::new(c.re, -c.im));
+    let mut filter: Vec<_> = (0..len).map(wrapped).collect();
+    rustfft::FftPlanner::new().plan_fft_forward(len).process(&mut filter);
+    filter
+}
+
+impl<T: Real> Transform<T> for Bluestein<T>
+where
+    FftPowerOfTwoKernel<T>: Compiled,
+    FftMixedRadixKernel<T>: Compiled,
+{
+    unsafe fn run(&self, direction: Direction, to: *mut Complex<T>, from: *mut Complex<T>) -> Result<()> {
+        let work = scratch(self.chirp.device(), [self.padded.axis.elements()])?;
+        let chirped = |first| End { first, weights: Some(&self.chirp) };
+        let filtered = End { first: work.first, weights: Some(&self.filter) };
+        // The product is stored conjugated, which makes the second forward transform an inverse one.
+        let (sign, conjugate) = (direction.sign::<T>(), Complex::new(T::ONE, -T::ONE));
+        let scale = Complex::new(T::ONE, -sign) * direction.scale::<T>(self.chirp.len());
+        // SAFETY: the caller's arrays have an axis as long as the chirp, and `work` as the filter.
+        unsafe {
+            self.padded.forward(filtered, conjugate, chirped(from), sign)?;
+            self.padded.forward(chirped(to), scale, End::plain(work.first), T::ONE)
+        }
+    }
+}

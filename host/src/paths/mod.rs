@@ -1,0 +1,145 @@
+//! Shortest paths between all pairs of a graph's nodes.
+
+mod cpu;
+
+use crate::backend::Backend;
+use crate::storage::StorageMut;
+use crate::{ArrayViewMut, Dense, Error, Grid, Layout, Result, Strided};
+use warpweft_kernels::__private::Geometry;
+use warpweft_kernels::__private::paths::{
+    Length, PathsLeastKernel, PathsStartKernel, PathsStepKernel, Step, THREADS, TILE, paths_least,
+    paths_start, paths_step,
+};
+use warpweft_kernels::{Compiled, Number};
+
+const OPERATION: &str = "shortest_paths";
+
+/// `f32`, `f64` or `u32`.
+pub trait Weight: Number + sealed::Solve {}
+
+mod sealed {
+    pub trait Solve: Sized {
+        /// Not generic, so that it is compiled once. `transposed` is only for messages.
+        fn solve(matrix: crate::ArrayViewMut<Self, 2>, transposed: bool) -> crate::Result<()>;
+    }
+}
+
+macro_rules! weights {
+    ($($type:ty: $solve:expr;)*) => {$(
+        impl Weight for $type {}
+
+        impl sealed::Solve for $type {
+            fn solve(matrix: ArrayViewMut<Self, 2>, transposed: bool) -> Result<()> {
+                $solve(matrix, transposed)
+            }
+        }
+    )*};
+}
+weights! {
+    f32: solve_checked;
+    f64: solve_checked;
+    u32: |mut matrix, _| solve(&mut matrix);
+}
+
+/// Replaces a square matrix of edge weights by the lengths of the shortest paths, by blocked
+/// Floyd-Warshall: O(n³) time and no extra memory, unless neither axis is contiguous.
+///
+/// Element `[i, j]` is the weight of the edge from `i` to `j`. Infinity, or `u32::MAX`, means no
+/// edge, and afterwards no path; a path too long for the type counts as none. The diagonal becomes
+/// 0. The result has the same bits on every device and in either layout.
+///
+/// ```
+/// use warpweft::{Array, Device, paths::shortest_paths};
+///
+/// const NONE: f64 = f64::INFINITY;
+/// let mut lengths = Array::from_slice(&Device::cpu(), [3, 3], &[
+///     0.0,  4.0,  5.0,
+///     NONE, 0.0,  -1.0,
+///     NONE, NONE, 0.0,
+/// ])?;
+/// shortest_paths(&mut lengths)?;
+/// assert_eq!(lengths.get([0, 2])?, 3.0);
+/// assert_eq!(lengths.get([2, 0])?, NONE);
+/// # Ok::<(), warpweft::Error>(())
+/// ```
+///
+/// # Errors
+/// A NaN or −∞ is an [`Error::Invalid`] that gives its place, and leaves the matrix as it was.
+/// Weights may be negative, but a cycle of negative length is an [`Error::NegativeCycle`], and leaves
+/// the matrix unspecified. Both count nodes from 0. With floats, these checks wait for the device.
+pub fn shortest_paths<T: Weight>(lengths: &mut Dense<impl StorageMut, T, 2, impl Layout>) -> Result<()> {
+    let [rows, columns] = lengths.shape();
+    if rows != columns {
+        return Err(Error::shape_mismatch(OPERATION, &[rows, columns], &[rows, rows]));
+    }
+    let mut lengths = lengths.view_mut().with_lower_bounds([0, 0])?.into_layout::<Strided>()?;
+    match lengths.strides() {
+        [_, 1] => T::solve(lengths.into_layout()?, false),
+        // Reversing every edge reverses every path.
+        [1, _] => T::solve(lengths.transposed().into_layout()?, true),
+        _ => {
+            let mut copy = lengths.try_clone()?;
+            T::solve(copy.view_mut().into_layout()?, false)?;
+            lengths.copy_from(&copy)
+        }
+    }
+}
+
+fn solve_checked<T: Length>(mut matrix: ArrayViewMut<T, 2>, transposed: bool) -> Result<()>
+where
+    PathsLeastKernel<T>: Compiled,
+    PathsStartKernel<T>: Compiled,
+    PathsStepKernel<T>: Compiled,
+{
+    let device = matrix.device().clone();
+    // The place of an element that is negative or NaN, the worst one.
+    let negative = |matrix: &ArrayViewMut<T, 2>| {
+        let least = device.run(paths_least::<T>, matrix.shape(), (matrix,))?;
+        Ok::<_, Error>(least.filter(|(_, value)| *value < T::ZERO || value.is_nan()))
+    };
+    let require_number = |what: &str, found: Option<([usize; 2], T)>| match found {
+        Some(([i, j], value)) if value.is_nan() || value == T::LEAST => {
+            let (from, to) = if transposed { (j, i) } else { (i, j) };
+            Err(Error::invalid(OPERATION, format!("the {what} from node {from} to node {to} is {value}")))
+        }
+        _ => Ok(()),
+    };
+    let require_no_cycle = |matrix: &ArrayViewMut<T, 2>| {
+        let geometry =
+            Geometry { lower: [0; 2], shape: [matrix.shape()[0], 1], strides: [matrix.strides()[0] + 1, 1] };
+        // SAFETY: the diagonal of the matrix, only read.
+        let diagonal = unsafe { ArrayViewMut::at_address(&device, matrix.first, geometry) };
+        negative(&diagonal)?.map_or(Ok(()), |([node, _], _)| Err(Error::NegativeCycle { node }))
+    };
+    let Some(worst) = negative(&matrix)? else { return solve(&mut matrix) };
+    require_number("weight of the edge", Some(worst))?;
+    require_no_cycle(&matrix)?;
+    solve(&mut matrix)?;
+    require_no_cycle(&matrix)?;
+    require_number("length of the path", negative(&matrix)?)
+}
+
+fn solve<T: Length>(matrix: &mut ArrayViewMut<T, 2>) -> Result<()>
+where
+    PathsStartKernel<T>: Compiled,
+    PathsStepKernel<T>: Compiled,
+{
+    if matrix.is_empty() {
+        return Ok(());
+    }
+    let device = matrix.device().clone();
+    device.run(paths_start::<T>, matrix.shape(), (&mut *matrix,))?;
+    Step::all(matrix.shape()[0], matrix.strides()[0]).try_for_each(|step| {
+        // SAFETY: the step describes the matrix, which is borrowed exclusively, and has this grid.
+        unsafe {
+            match device.backend() {
+                Backend::Cpu(threads) if !threads.emulates() => cpu::run(threads, &step, matrix.first),
+                _ => {
+                    let grid = Grid::new(step.tasks(), THREADS as u32)
+                        .shared_bytes(2 * TILE * TILE * size_of::<T>());
+                    device.launch(paths_step::<T>, grid, (step, &mut *matrix))
+                }
+            }
+        }
+    })
+}
