@@ -63,6 +63,7 @@ impl<K: Kernel + Compiled> Prepared<K> {
             contiguous: binding.contiguous,
             misalignment: binding.misalignment,
             reduces: Launch::<K>::REDUCES,
+            unrolled: K::UNROLLED,
             iteration_per_tile: Launch::<K>::ITERATION_PER_TILE,
         };
         let space = tiling::space(K::NAME, &range, shape)?;

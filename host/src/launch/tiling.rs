@@ -21,6 +21,7 @@ pub(super) struct Loop {
     /// How far into a warp's worth of elements an output's first lies.
     pub misalignment: usize,
     pub reduces: bool,
+    pub unrolled: bool,
     pub iteration_per_tile: bool,
 }
 
@@ -61,7 +62,9 @@ pub(super) fn space<A: Axes>(kernel: &str, range: &Spans, shape: Loop) -> Result
         space.count.as_ref().iter().fold(1_usize, |product, &count| product.saturating_mul(count));
     let mut threads_needed = space.count;
     if !shape.iteration_per_tile {
-        if positions >= WORTH_UNROLLING {
+        // A long body gains nothing from deep tiles, and few large blocks leave a GPU idle at the end.
+        // But a reduction's tree must not depend on that option.
+        if positions >= WORTH_UNROLLING && (shape.unrolled || shape.reduces) {
             let deep = Space::<A>::DEEP;
             space.depth = UNROLL as u8;
             // A reduction's tiles must not depend on addresses, and short lines have no threads to spare.
