@@ -10,11 +10,13 @@ mod cooling;
 mod floyd;
 mod julia;
 mod laplace;
+mod md;
 mod output;
 mod picture;
 mod qmc;
 mod triad;
 mod workload;
+mod xyz;
 
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
@@ -56,6 +58,7 @@ commands! {
     Floyd(floyd::Floyd),
     Cooling(cooling::Cooling),
     Ann(ann::Ann),
+    Md(md::Md),
     Qmc(qmc::Qmc),
 }
 

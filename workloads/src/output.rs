@@ -2,7 +2,7 @@
 
 use crate::picture;
 use crate::workload::Usage;
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use warpweft::{Array, NpyElement};
@@ -12,6 +12,7 @@ use warpweft_kernels::Number;
 pub enum Format {
     Npy,
     Png,
+    Xyz,
 }
 
 impl Format {
@@ -19,6 +20,7 @@ impl Format {
         match self {
             Self::Npy => "npy",
             Self::Png => "png",
+            Self::Xyz => "xyz",
         }
     }
 }
@@ -47,6 +49,30 @@ impl Output {
         self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
     }
 
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Lets a computation write as it goes. The file appears only when it has succeeded.
+    pub fn stream<V>(&self, compute: impl FnOnce(&mut dyn Write) -> Result<V>) -> Result<V> {
+        let mut computed = None;
+        let written =
+            warpweft::replace_file(&self.path, |file| match compute(file).map_err(|e| e.downcast()) {
+                Ok(value) => {
+                    computed = Some(Ok(value));
+                    Ok(())
+                }
+                Err(Ok(failed_write)) => Err(failed_write),
+                Err(Err(error)) => {
+                    computed = Some(Err(error));
+                    Err(io::ErrorKind::Other.into())
+                }
+            });
+        let value = computed.transpose()?;
+        written?;
+        value.context("nothing was computed")
+    }
+
     /// Saves an array of any rank as `.npy`.
     pub fn save_array<T: NpyElement, const R: usize>(&self, array: &Array<T, R>) -> Result<()> {
         Ok(array.save_npy(&self.path)?)
@@ -60,6 +86,7 @@ impl Output {
     ) -> Result<()> {
         match self.format {
             Format::Npy => self.save_array(plane),
+            Format::Xyz => bail!("a plane has no atoms to write to {}", self.path.display()),
             Format::Png => {
                 let draw =
                     |file: &mut dyn Write| picture::write_png(file, plane, shade).map_err(io::Error::other);

@@ -1,5 +1,10 @@
 //! The command as its users meet it.
 
+#[path = "command/md.rs"]
+mod md;
+#[path = "command/xyz_files.rs"]
+mod xyz_files;
+
 use serde_json::{Value, json};
 use std::process::Command;
 

@@ -9,6 +9,7 @@ pub mod cooling;
 pub mod floyd;
 pub mod julia;
 pub mod laplace;
+pub mod md;
 pub mod qmc;
 pub mod team_gemv;
 pub mod triad;
