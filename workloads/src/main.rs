@@ -6,14 +6,19 @@ mod all;
 mod ann;
 #[allow(unsafe_code, reason = "the peers are C and CUDA C++")]
 mod bench;
+mod bfs;
 mod cooling;
 mod floyd;
 mod julia;
 mod laplace;
+mod matrix;
 mod md;
 mod output;
 mod picture;
+mod power;
 mod qmc;
+mod solve;
+mod spmv;
 mod triad;
 mod workload;
 mod xyz;
@@ -60,6 +65,10 @@ commands! {
     Ann(ann::Ann),
     Md(md::Md),
     Qmc(qmc::Qmc),
+    Power(power::Power),
+    Spmv(spmv::Spmv),
+    Bfs(bfs::Bfs),
+    Solve(solve::Solve),
 }
 
 fn main() -> ExitCode {

@@ -5,11 +5,11 @@ use crate::workload::Usage;
 use anyhow::{Context, Result, bail, ensure};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use warpweft::{Array, NpyElement};
-use warpweft_kernels::Number;
+use warpweft::{Array, MtxElement, NpyElement};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
+    Mtx,
     Npy,
     Png,
     Xyz,
@@ -18,6 +18,7 @@ pub enum Format {
 impl Format {
     fn extension(self) -> &'static str {
         match self {
+            Self::Mtx => "mtx",
             Self::Npy => "npy",
             Self::Png => "png",
             Self::Xyz => "xyz",
@@ -78,15 +79,20 @@ impl Output {
         Ok(array.save_npy(&self.path)?)
     }
 
+    /// Saves a vector or a matrix as `.mtx` or `.npy`.
+    pub fn save_matrix<T: MtxElement + NpyElement, const R: usize>(&self, array: &Array<T, R>) -> Result<()> {
+        if self.format == Format::Mtx { Ok(array.save_mtx(&self.path)?) } else { self.save_array(array) }
+    }
+
     /// Saves a plane. In a picture, `shade` of each value sets its colour.
-    pub fn save_plane<T: Number + NpyElement>(
+    pub fn save_plane<T: MtxElement + NpyElement>(
         &self,
         plane: &Array<T, 2>,
         shade: fn(f64) -> f64,
     ) -> Result<()> {
         match self.format {
-            Format::Npy => self.save_array(plane),
             Format::Xyz => bail!("a plane has no atoms to write to {}", self.path.display()),
+            Format::Mtx | Format::Npy => self.save_matrix(plane),
             Format::Png => {
                 let draw =
                     |file: &mut dyn Write| picture::write_png(file, plane, shade).map_err(io::Error::other);

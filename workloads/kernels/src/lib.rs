@@ -5,11 +5,14 @@
 
 pub mod ann;
 pub mod bench;
+pub mod bfs;
 pub mod cooling;
 pub mod floyd;
 pub mod julia;
 pub mod laplace;
+pub mod matrix;
 pub mod md;
+pub mod power;
 pub mod qmc;
 pub mod team_gemv;
 pub mod triad;

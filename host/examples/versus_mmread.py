@@ -1,0 +1,60 @@
+"""Times the load_mtx example and SciPy's mmread on generated files: the best of some runs, from the page cache."""
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+
+SCIPY = """
+import os, sys, time, scipy.io, scipy.io._fast_matrix_market as reader
+reader.PARALLELISM = len(os.sched_getaffinity(0))
+started = time.perf_counter()
+matrix = scipy.io.mmread(sys.argv[1])
+print(time.perf_counter() - started, matrix.nnz)
+"""
+
+# In a process of its own, since a child's peak memory starts from its parent's.
+WRITE = """
+import sys, numpy, scipy.io, scipy.sparse
+path, order, entries = sys.argv[1], sys.argv[2], int(sys.argv[3])
+n, random = entries // 16, numpy.random.default_rng(1)
+rows, columns = random.integers(n, size=(2, entries), dtype=numpy.int32)
+if order == "symmetric":
+    rows, columns = numpy.maximum(rows, columns), numpy.minimum(rows, columns)
+if order != "shuffled":
+    major, minor = (rows, columns) if order == "rows" else (columns, rows)
+    major[:], minor[:] = numpy.divmod(numpy.sort(major.astype(numpy.int64) * n + minor), n)
+matrix = scipy.sparse.coo_matrix((random.standard_normal(entries), (rows, columns)), shape=(n, n))
+scipy.io.mmwrite(path, matrix, symmetry="symmetric" if order == "symmetric" else "general")
+"""
+
+
+def measure(command, cores):
+    """Seconds of reading, CPU seconds and peak MB of the whole process, and what else it printed."""
+    child = subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=lambda: os.sched_setaffinity(0, cores))
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{command[0]} failed")
+    seconds, *counts = child.stdout.read().split()
+    return float(seconds), usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024e-6, [int(n) for n in counts]
+
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("load_mtx", help="the example, built with --release")
+parser.add_argument("--entries", type=int, default=28_000_000, help="the default makes files of 1 GB")
+parser.add_argument("--cores", type=int, nargs="+", default=[len(os.sched_getaffinity(0))])
+parser.add_argument("--orders", nargs="+", default=["rows", "shuffled", "symmetric"])
+parser.add_argument("--runs", type=int, default=3)
+options = parser.parse_args()
+for order in options.orders:
+    with tempfile.NamedTemporaryFile(suffix=".mtx") as file:
+        subprocess.run([sys.executable, "-c", WRITE, file.name, order, str(options.entries)], check=True)
+        for count in options.cores:
+            cores = sorted(os.sched_getaffinity(0))[:count]
+            print(f"{order}, {os.path.getsize(file.name) / 1e6:.0f} MB, {len(cores)} cores")
+            for name, command in [
+                ("load_mtx", [options.load_mtx, file.name]),
+                ("mmread", [sys.executable, "-c", SCIPY, file.name]),
+            ]:
+                seconds, cpu, peak, counts = min(measure(command, cores) for _ in range(options.runs))
+                print(f"  {name:9} {seconds:5.2f} s, {cpu:5.2f} CPU s, peak {peak:4.0f} MB", *counts, flush=True)

@@ -1,0 +1,227 @@
+use crate::matrix::{self, Source};
+use crate::output::{Format, Output};
+use crate::workload::{Outcome, Usage, Workload, timed};
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+use std::f64::consts::PI;
+use std::path::PathBuf;
+use warpweft::linalg::{self, Cholesky};
+use warpweft::solvers::{Stop, bicgstab, cg, cg_multi_shift};
+use warpweft::{Array, ArrayView, Csr, Device, blas};
+
+/// A dense matrix of this many elements takes 8 GiB, and its factors as much again.
+const MOST_DENSE_ELEMENTS: usize = 1 << 30;
+const DEFAULT_DENSE_SIDE: usize = 12;
+
+/// Solves A x = b
+#[derive(clap::Args)]
+pub struct Solve {
+    #[command(flatten)]
+    source: Source,
+    /// The algorithm
+    #[arg(long, value_enum, default_value_t = Method::Cg)]
+    method: Method,
+    /// b, as .npy or Matrix Market [default: all ones]
+    #[arg(long, value_name = "FILE")]
+    rhs: Option<PathBuf>,
+    /// An iterative method stops at this relative residual
+    #[arg(long, default_value = "1e-10", value_parser = parse_tolerance, allow_hyphen_values = true)]
+    tolerance: f64,
+    /// An iterative method fails after this many iterations [default: 10 for each unknown]
+    #[arg(long)]
+    max_iterations: Option<usize>,
+    /// With cg, solves (A + s I) x = b for each s, in one Krylov space
+    #[arg(long, value_name = "S,...", value_delimiter = ',', value_parser = parse_finite, allow_hyphen_values = true)]
+    shifts: Vec<f64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Method {
+    /// Conjugate gradients, for a symmetric positive definite matrix
+    Cg,
+    /// Stabilised biconjugate gradients, for any square matrix
+    Bicgstab,
+    /// Dense Cholesky, for a symmetric positive definite matrix
+    Cholesky,
+    /// Dense LU with partial pivoting, for any square matrix
+    Lu,
+    /// Dense QR: least squares for a tall matrix, and the shortest solution for a wide one
+    Qr,
+}
+
+fn parse_finite(text: &str) -> Result<f64, &'static str> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a finite number")
+}
+
+fn parse_tolerance(text: &str) -> Result<f64, &'static str> {
+    parse_finite(text).ok().filter(|&tolerance| tolerance >= 0.0).ok_or("expected a number from 0 up")
+}
+
+impl Method {
+    fn is_dense(self) -> bool {
+        !matches!(self, Self::Cg | Self::Bicgstab)
+    }
+
+    fn admit(self, a: &Csr<f64>) -> Result<()> {
+        let [rows, columns] = a.shape();
+        ensure!(
+            !self.is_dense() || rows * columns <= MOST_DENSE_ELEMENTS,
+            "a {rows} × {columns} matrix is too large to make dense ({:.1} GB); try cg or bicgstab",
+            8e-9 * (rows * columns) as f64
+        );
+        matrix::require_finite(a)?;
+        match self {
+            Self::Cg => matrix::require_symmetric(a, "cg"),
+            Self::Bicgstab => matrix::require_square(a, "bicgstab"),
+            Self::Cholesky => matrix::require_symmetric(a, "cholesky"),
+            Self::Lu => matrix::require_square(a, "lu"),
+            Self::Qr => Ok(()),
+        }
+    }
+
+    /// The least that the method reads and writes.
+    fn bytes(self, a: &Csr<f64>, iterations: usize) -> f64 {
+        let step = matrix::product_bytes(a) + 64.0 * a.shape()[0] as f64;
+        match self {
+            Self::Cg => iterations as f64 * step,
+            Self::Bicgstab => iterations as f64 * 2.0 * step,
+            Self::Cholesky | Self::Lu | Self::Qr => 16.0 * (a.shape()[0] * a.shape()[1]) as f64,
+        }
+    }
+}
+
+/// ‖b − (A + shift I) x‖ / ‖b‖, or 0 if both are 0.
+fn residual(a: &Csr<f64>, shift: f64, x: ArrayView<f64, 1>, b: &Array<f64, 1>) -> Result<f64> {
+    let mut r = b.try_clone()?;
+    blas::spmv(-1.0, a, &x, 1.0, &mut r)?;
+    if shift != 0.0 {
+        blas::axpy(-shift, &x, &mut r)?;
+    }
+    let norm = blas::norm2(&r)?;
+    Ok(if norm == 0.0 { 0.0 } else { norm / blas::norm2(b)? })
+}
+
+impl Solve {
+    fn stop(&self) -> Stop {
+        let stop = Stop::at(self.tolerance);
+        self.max_iterations.map_or(stop, |most| stop.max_iterations(most))
+    }
+
+    /// x and the number of iterations, and the seconds that they took.
+    fn solution(&self, a: &Csr<f64>, b: &Array<f64, 1>) -> Result<((Array<f64, 1>, usize), f64)> {
+        let device = a.device();
+        let mut x = Array::zeros(device, a.shape()[1])?;
+        let dense = if self.method.is_dense() { a.to_dense()? } else { Array::zeros(device, [0, 0])? };
+        timed(device, || {
+            let mut iterations = 0;
+            match self.method {
+                Method::Cg => iterations = cg(a, b, &mut x, self.stop())?.iterations,
+                Method::Bicgstab => iterations = bicgstab(a, b, &mut x, self.stop())?.iterations,
+                Method::Cholesky => x = Cholesky::new(&dense)?.solve(b)?,
+                Method::Lu => x = linalg::solve(&dense, b)?,
+                Method::Qr => x = linalg::least_squares(&dense, b)?,
+            }
+            Ok((x, iterations))
+        })
+    }
+
+    fn one_system(&self, a: &Csr<f64>, b: &Array<f64, 1>, output: Option<&Output>) -> Result<Outcome> {
+        let ((x, iterations), seconds) = self.solution(a, b).with_context(|| self.source.name())?;
+        let (x_norm, residual) = (blas::norm2(&x)?, residual(a, 0.0, x.view(), b)?);
+        ensure!(
+            x_norm.is_finite() && residual.is_finite(),
+            "{}: the solution overflows f64",
+            self.source.name()
+        );
+        // Rounding can turn a pivot of 0 into a tiny one, and then only the residual tells.
+        ensure!(
+            !self.method.is_dense() || b.len() > x.len() || residual < 0.01,
+            "{}: the matrix is singular to working precision: the relative residual is {residual:.1e}",
+            self.source.name()
+        );
+        if let Some(output) = output {
+            output.save_matrix(&x)?;
+        }
+        let result = json!({ "x_norm": x_norm, "residual": residual, "iterations": iterations });
+        Ok(Outcome { size: matrix::size(a), seconds, bytes: self.method.bytes(a, iterations), result })
+    }
+
+    fn shifted_systems(&self, a: &Csr<f64>, b: &Array<f64, 1>, output: Option<&Output>) -> Result<Outcome> {
+        let mut xs = Array::zeros(a.device(), [self.shifts.len(), b.len()])?;
+        let (solved, seconds) =
+            timed(a.device(), || Ok(cg_multi_shift(a, &self.shifts, b, &mut xs, self.stop())?))
+                .with_context(|| self.source.name())?;
+        let (mut x_norms, mut residuals) = (Vec::new(), Vec::new());
+        for (k, &shift) in self.shifts.iter().enumerate() {
+            let x = xs.view().part::<_, 1>(k)?;
+            x_norms.push(blas::norm2(&x)?);
+            residuals.push(residual(a, shift, x, b)?);
+        }
+        if let Some(output) = output {
+            output.save_matrix(&xs)?;
+        }
+        let iterations = solved.iter().map(|solved| solved.iterations).max().unwrap_or(0);
+        let result = json!({ "x_norm": x_norms, "residual": residuals, "iterations": iterations });
+        Ok(Outcome { size: matrix::size(a), seconds, bytes: self.method.bytes(a, iterations), result })
+    }
+}
+
+impl Workload for Solve {
+    const NAME: &str = "solve";
+    const FORMATS: &[Format] = &[Format::Npy, Format::Mtx];
+
+    fn run(&self, device: &Device, output: Option<&Output>) -> Result<Outcome> {
+        ensure!(
+            self.shifts.is_empty() || self.method == Method::Cg,
+            Usage("--shifts needs --method cg".into())
+        );
+        let side = if self.method.is_dense() { DEFAULT_DENSE_SIDE } else { Source::DEFAULT_SIDE };
+        let a = self.source.load(device, side)?;
+        self.method.admit(&a).with_context(|| self.source.name())?;
+        let [rows, _] = a.shape();
+        let b = match &self.rhs {
+            Some(path) => matrix::load_vector(device, path, rows, "rows")?,
+            None => Array::filled(device, rows, 1.0)?,
+        };
+        if self.shifts.is_empty() {
+            self.one_system(&a, &b, output)
+        } else {
+            self.shifted_systems(&a, &b, output)
+        }
+    }
+
+    fn checked(device: &Device) -> Result<Outcome> {
+        let solved = |method, side| {
+            let source = Source::laplacian(side);
+            let solve = Self {
+                source,
+                method,
+                rhs: None,
+                tolerance: 1e-10,
+                max_iterations: None,
+                shifts: Vec::new(),
+            };
+            let outcome = solve.run(device, None)?;
+            let (got, exact) =
+                (outcome.result["x_norm"].as_f64().unwrap_or(f64::NAN), norm_by_sine_series(side));
+            ensure!((got / exact - 1.0).abs() < 1e-8, "‖x‖ is {got}, and a sine series gives {exact}");
+            Ok(outcome)
+        };
+        for method in [Method::Bicgstab, Method::Cholesky, Method::Lu, Method::Qr] {
+            solved(method, 5)?;
+        }
+        solved(Method::Cg, 24)
+    }
+}
+
+/// ‖A⁻¹ 1‖ for the Laplacian, whose eigenvectors are products of a sine along each axis.
+fn norm_by_sine_series(side: usize) -> f64 {
+    let points = side as f64 + 1.0;
+    // An odd mode's eigenvalue, and the square of its share of a line of ones. Even ones have no share.
+    let modes = || {
+        let half_angles = (1..=side).step_by(2).map(|mode| mode as f64 * PI / (2.0 * points));
+        half_angles.map(|angle| (4.0 * angle.sin().powi(2), 2.0 / points / angle.tan().powi(2)))
+    };
+    let pairs = modes().flat_map(|i| modes().map(move |j| (i.0 + j.0, i.1 * j.1)));
+    pairs.flat_map(|ij| modes().map(move |k| ij.1 * k.1 / (ij.0 + k.0).powi(2))).sum::<f64>().sqrt()
+}
