@@ -72,6 +72,10 @@ mod sealed {
 struct DataManual;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/files.md")]
+struct FilesManual;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/loops.md")]
 struct LoopsManual;
 
