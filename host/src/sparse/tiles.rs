@@ -1,7 +1,7 @@
 //! How a product with a matrix is shared out. It depends on the pattern alone, so it is found once.
 
 use crate::{Array, Csr, Pod, Result};
-use warpweft_kernels::__private::blas::spmv::{LongRow, THREADS, TILE, Tile};
+use warpweft_kernels::__private::blas::spmv::{ALIGNMENT, LongRow, THREADS, TILE, Tile};
 
 #[derive(Debug)]
 pub(crate) struct Tiling {
@@ -30,20 +30,18 @@ impl<T: Pod> Csr<T> {
 fn cut(offsets: &[u32]) -> (Vec<Tile>, Vec<LongRow>) {
     let (mut tiles, mut long_rows) = (Vec::new(), Vec::new());
     let (mut row, mut pieces) = (0, 0);
+    let room = |first_entry| TILE - first_entry % ALIGNMENT;
     while let [start, ends @ ..] = &offsets[row as usize..]
         && !ends.is_empty()
     {
         let candidates = &ends[..ends.len().min(TILE as usize)];
-        let mut rows = candidates.partition_point(|end| end - start <= TILE) as u32;
+        let mut rows = candidates.partition_point(|end| end - start <= room(*start)) as u32;
         if rows == 0 {
-            let first_piece = pieces;
-            for first_entry in (*start..ends[0]).step_by(TILE as usize) {
-                tiles.push(Tile {
-                    first: pieces,
-                    rows,
-                    first_entry,
-                    entries: TILE.min(ends[0] - first_entry),
-                });
+            let (first_piece, mut first_entry) = (pieces, *start);
+            while first_entry < ends[0] {
+                let entries = room(first_entry).min(ends[0] - first_entry);
+                tiles.push(Tile { first: pieces, rows, first_entry, entries });
+                first_entry += entries;
                 pieces += 1;
             }
             long_rows.push(LongRow { row, first_piece, pieces: pieces - first_piece });

@@ -21,6 +21,10 @@ pub const TILE: u32 = THREADS * ITEMS as u32;
 /// The products, and then two sums for each warp.
 pub const SHARED_ELEMENTS: usize = padded(TILE) + 2 * WARPS as usize;
 
+/// A tile's loads start at a multiple of this many entries, so that a warp's are whole cache lines.
+/// What that puts before its first entry counts towards [`TILE`].
+pub const ALIGNMENT: u32 = WARP_LANES;
+
 /// A row that would give each of its lanes more entries than this is left to the whole warp.
 const MAX_ENTRIES_PER_LANE: u32 = 16;
 
@@ -89,6 +93,7 @@ pub unsafe fn multiply_tiles<T: Real>(
     let ([alpha, beta], thread, block) = (factors, raw::thread_idx().x, raw::block_idx().x as usize);
     let tile = *tiles.add(block);
     let products = raw::shared::<T>();
+    let base = tile.first_entry - tile.first_entry % ALIGNMENT;
 
     // The fewer the rows, the more lanes share each.
     let lane_bits = (tile.rows.max(1) - 1).leading_zeros().saturating_sub(24).min(5);
@@ -109,11 +114,13 @@ pub unsafe fn multiply_tiles<T: Real>(
 
     let mut terms = [T::ZERO; ITEMS];
     if alpha != T::ZERO && tile.entries > 0 {
-        // Threads past the end read the last entry again, as branches would split up the loads.
-        let (first, last) = (tile.first_entry + thread, tile.first_entry + tile.entries - 1);
+        // Threads outside the tile read its nearest entry again, as branches would split up the loads.
+        let (first, last) = (base + thread, tile.first_entry + tile.entries - 1);
         let mut columns = [0; ITEMS];
         for item in 0..ITEMS {
-            let entry = last.min(first + item as u32 * THREADS) as usize;
+            let entry =
+                last.min(if item == 0 { first.max(tile.first_entry) } else { first + item as u32 * THREADS })
+                    as usize;
             columns[item] = arch::load_once(indices.add(entry));
             terms[item] = arch::load_once(values.add(entry));
         }
@@ -126,7 +133,7 @@ pub unsafe fn multiply_tiles<T: Real>(
     if tile.rows == 0 {
         let mut own = T::ZERO;
         for (item, term) in terms.iter().enumerate() {
-            if thread + item as u32 * THREADS < tile.entries {
+            if (base + thread + item as u32 * THREADS).wrapping_sub(tile.first_entry) < tile.entries {
                 own += *term;
             }
         }
@@ -147,8 +154,7 @@ pub unsafe fn multiply_tiles<T: Real>(
     let mut totals = [T::ZERO; 2];
     let mut rows_done = 0;
     loop {
-        let sum =
-            add_row(products, row.start.saturating_sub(tile.first_entry), row.end - row.start, lane_bits);
+        let sum = add_row(products, row.start.saturating_sub(base), row.end - row.start, lane_bits);
         if number < tile.rows && thread & ((1 << lane_bits) - 1) == 0 {
             let target = y.as_mut_ptr().add((tile.first + number) as usize * y.strides()[0]);
             let result = blend(alpha, sum, beta, target);
