@@ -109,8 +109,11 @@ fn check(device: &Device, [m, n, k]: [usize; 3], orders: [Order; 3], beta: f64) 
     let architectures: &[u32] = if device.kind() == DeviceKind::Cpu { &[90] } else { &[75, 80, 90] };
     for &arch in architectures {
         check_as::<f64>(device, arch, [&a, &b, &c, &expected], orders, beta)?;
+        if arch != 80 {
+            check_as::<f32>(device, arch, [&a, &b, &c, &expected], orders, beta)?;
+        }
     }
-    check_as::<f32>(device, 90, [&a, &b, &c, &expected], orders, beta)
+    Ok(())
 }
 
 fn sizes_around_the_tiles(device: &Device) -> Result<()> {

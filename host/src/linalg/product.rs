@@ -6,7 +6,7 @@ use crate::backend::Hardware;
 use crate::launch::real::for_real;
 use crate::{Array, Error, Grid, Result};
 use warpweft_kernels::__private::linalg::{
-    self as kernels, LARGE_TILE, Part, SMALL_TILE, Tiling, gemm_fma_small, sum_slices,
+    self as kernels, LARGE_TILE, Part, SMALL_TILE, Tiling, gemm_fma_sm75, sum_slices,
 };
 use warpweft_kernels::Real;
 
@@ -116,8 +116,10 @@ impl<'a, T: Real> Product<'a, T> {
 
     unsafe fn share_out(self, hardware: Hardware) -> Result<()> {
         let ([m, n], device) = (self.c.shape(), self.c.device);
-        let has_large = size_of::<T>() == 4
-            || hardware.arch >= 90 && hardware.shared_bytes >= kernels::tensor_shared_bytes(LARGE_TILE);
+        let has_large = match size_of::<T>() {
+            4 => hardware.arch >= 80,
+            _ => hardware.arch >= 90 && hardware.shared_bytes >= kernels::tensor_shared_bytes(LARGE_TILE),
+        };
         let costs: &[Cost] = if has_large { &[SMALL, LARGE] } else { &[SMALL] };
         let plan = plan([m, n, self.a.shape()[1]], self.part, costs, hardware.multiprocessors);
         if plan.slices == 1 {
@@ -146,7 +148,9 @@ impl<'a, T: Real> Product<'a, T> {
             slice_depth: slice_depth as u32,
             part: self.part,
         };
-        let fma = Grid::new(blocks, kernels::FMA_THREADS).shared_bytes(kernels::fma_shared_bytes::<T>(edge));
+        let fma = |sm| {
+            Grid::new(blocks, kernels::FMA_THREADS).shared_bytes(kernels::fma_shared_bytes::<T>(edge, sm))
+        };
         let tensor =
             Grid::new(blocks, kernels::tensor_threads(edge)).shared_bytes(kernels::tensor_shared_bytes(edge));
         let has_tensor =
@@ -165,8 +169,11 @@ impl<'a, T: Real> Product<'a, T> {
             (true, LARGE_TILE) => launch!(kernels::gemm_tensor_large, tensor, f64),
             (true, _) if hardware.arch >= 90 => launch!(kernels::gemm_tensor_small, tensor, f64),
             (true, _) => launch!(kernels::gemm_tensor_sm80, tensor, f64),
-            (false, LARGE_TILE) => launch!(kernels::gemm_fma_large, fma, f32),
-            (false, _) => launch!(for_real!(gemm_fma_small::<T>), fma, T),
+            (false, LARGE_TILE) => launch!(kernels::gemm_fma_large::<f32>, fma(80), f32),
+            (false, _) if size_of::<T>() == 4 && hardware.arch >= 80 => {
+                launch!(kernels::gemm_fma_small::<f32>, fma(80), f32)
+            }
+            (false, _) => launch!(for_real!(gemm_fma_sm75::<T>), fma(75), T),
         }
     }
 }

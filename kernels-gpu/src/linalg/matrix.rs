@@ -50,7 +50,7 @@ impl<T> Matrix<T> {
         self.column_stride.unsigned_abs() <= self.row_stride.unsigned_abs()
     }
 
-    /// Whether each row can be read in [`Run`]s.
+    /// Whether each row can be read 16 bytes at a time.
     #[inline(always)]
     pub(crate) fn has_aligned_rows(&self) -> bool {
         (self.column_stride == 1)

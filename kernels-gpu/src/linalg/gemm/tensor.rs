@@ -1,151 +1,101 @@
 //! `f64` on the tensor cores. Each warp makes 32 columns of half the tile's rows.
 //!
-//! Shared memory holds four stages, filled by asynchronous copies. A stage keeps each operand as
-//! 4×4 cells of 128 bytes, in the operand's own order within the cell. So the order changes only
-//! where a lane starts, and half a warp always reads one whole cell, without bank conflicts.
+//! A stage keeps each operand as 4×4 cells of 128 bytes, in the operand's own order within the cell.
+//! So the order changes only where a lane starts, and half a warp always reads one whole cell,
+//! without bank conflicts.
 
-use super::{Matrix, Places, Stream, Tile, Tiling, LARGE_TILE, SMALL_TILE};
-use crate::arch::matrix::{await_all_but_two_groups, group_copies, mma, start_copy, start_pair_copy};
+use super::output::Places;
+use super::pipeline::{stages, Pipeline, Staging};
+use super::{Matrix, Tile, Tiling, LARGE_TILE, SMALL_TILE};
+use crate::arch::matrix::{mma, read_shared_f64};
 use crate::arch::unrolled::unrolled;
 use crate::{raw, raw_kernel};
 
-const STAGES: u32 = 4;
-const DEPTH: usize = 16;
+const DEPTH: u32 = 16;
 
 /// Neighbouring cells start 32 bytes further into the banks along both axes, so that the four which
 /// a line of global memory goes to do not conflict.
-const CELL_BYTES: usize = 128 + 32;
+const CELL_BYTES: u32 = 128 + 32;
 
-const fn cell(edge: usize, row: usize, depth: usize) -> u32 {
-    (row / 4 * CELL_BYTES + depth / 4 * (edge / 4 * CELL_BYTES + 32)) as u32
-}
-
-const fn operand_bytes(edge: usize) -> u32 {
-    cell(edge, 0, DEPTH)
+const fn cell(edge: usize, row: u32, depth: u32) -> u32 {
+    row / 4 * CELL_BYTES + depth / 4 * (edge as u32 / 4 * CELL_BYTES + 32)
 }
 
 pub const fn tensor_shared_bytes(edge: usize) -> usize {
-    (STAGES * 2 * operand_bytes(edge)) as usize
+    (stages(80) * 2 * cell(edge, 0, DEPTH)) as usize
 }
 
 pub const fn tensor_threads(edge: usize) -> u32 {
     2 * edge as u32
 }
 
-/// One thread's part in moving an operand through shared memory. Offsets are in bytes.
-struct Operand<const EDGE: usize> {
-    stream: Stream<f64>,
-    writes_at: u32,
-    reads_at: u32,
+struct Cells<const EDGE: usize>;
+
+impl<const EDGE: usize> Staging for Cells<EDGE> {
+    const EDGE: u32 = EDGE as u32;
+    const DEPTH: u32 = DEPTH;
+    const BYTES: u32 = cell(EDGE, 0, DEPTH);
+    const DEPTH_SKIP: u32 = 2;
+
+    #[inline(always)]
+    fn place(row: u32, depth: u32, along_depth: bool) -> u32 {
+        let (slow, fast) = if along_depth { (row, depth) } else { (depth, row) };
+        cell(EDGE, row, depth) + slow % 4 * 32 + fast % 4 * 8
+    }
 }
 
-impl<const EDGE: usize> Operand<EDGE> {
-    #[inline(always)]
-    fn new(matrix: Matrix<f64>, start: u32, warp_row: u32) -> Self {
-        let (thread, lane) = (raw::thread_idx().x, raw::thread_idx().x % 32);
-        let (line, pair) = (thread / 8, thread % 8 * 2);
-        let stream = Stream::new(matrix, EDGE, [line, pair], [line / 16 * 16 + pair, line % 16]);
-        let place = |row: u32, depth: u32| {
-            let (slow, fast) = if stream.along_depth { (row, depth) } else { (depth, row) };
-            start + cell(EDGE, row as usize, depth as usize) + slow % 4 * 32 + fast % 4 * 8
-        };
-        Self {
-            writes_at: place(stream.row, stream.depth),
-            reads_at: place(warp_row + lane / 4, lane % 4),
-            stream,
-        }
-    }
-
-    /// Starts filling a stage. What lies outside the operand becomes 0.
-    #[inline(always)]
-    unsafe fn fetch(&mut self, stage: u32, depth_left: i32) {
-        let to = |run: usize| stage + self.writes_at + cell(EDGE, run * EDGE / 4, 0);
-        if self.stream.regular & (depth_left >= DEPTH as i32) {
-            unrolled!(run < 4, up to 4 => { start_pair_copy(to(run), self.stream.run(run * EDGE / 4)) });
-        } else if depth_left > 0 {
-            unrolled!(x < 8, up to 8 => {
-                let (from, exists) = self.stream.element(x / 2 * EDGE / 4, x % 2, depth_left);
-                start_copy(to(x / 2) + x as u32 % 2 * 8, from, exists);
-            });
-        }
-        self.stream.advance(DEPTH);
-    }
-
-    /// This lane's element of the 8×4 block at a row and a depth.
-    #[inline(always)]
-    unsafe fn read(&self, stage: u32, row: usize, depth: usize) -> f64 {
-        *raw::shared::<u8>().add((stage + self.reads_at) as usize).add(cell(EDGE, row, depth) as usize).cast()
-    }
-
-    #[inline(always)]
-    unsafe fn left_fragment(&self, stage: u32, row: usize, depth: usize) -> [f64; 4] {
-        let mut fragment = [0.0; 4];
-        unrolled!(x < 4, up to 4 => { fragment[x] = self.read(stage, row + x % 2 * 8, depth + x / 2 * 4) });
-        fragment
-    }
-
-    #[inline(always)]
-    unsafe fn right_fragments(&self, stage: u32, depth: usize) -> [[f64; 2]; 4] {
-        let mut fragments = [[0.0; 2]; 4];
-        unrolled!(x < 8, up to 8 => { fragments[x / 2][x % 2] = self.read(stage, x / 2 * 8, depth + x % 2 * 4) });
-        fragments
-    }
+/// A lane's elements of `N / 4` blocks of 8 rows, from `row` on. `first` is its place in the first cell.
+#[inline(always)]
+unsafe fn fragment<const EDGE: usize, const N: usize>(first: u32, row: usize) -> [f64; N] {
+    let mut fragment = [0.0; N];
+    unrolled!(x < N, up to 8 => {
+        fragment[x] = read_shared_f64(first + cell(EDGE, (row + x % (N / 4) * 8) as u32, (x / (N / 4) * 4) as u32));
+    });
+    fragment
 }
 
 /// A thread has sums in `ROWS` = `EDGE / 16` rows.
 #[inline(always)]
 unsafe fn multiply<const EDGE: usize, const ROWS: usize, const SM: u32>(tile: Tile<f64>, factors: [f64; 2]) {
     let (warp, lane) = (raw::thread_idx().x / 32, raw::thread_idx().x % 32);
-    let (warp_row, warp_column) = (warp % 2 * (EDGE as u32 / 2), warp / 2 * 32);
-    let mut a = Operand::<EDGE>::new(tile.a, 0, warp_row);
-    let mut b = Operand::<EDGE>::new(tile.b, operand_bytes(EDGE), warp_column);
-    let stage_bytes = 2 * operand_bytes(EDGE);
-    let ahead = (STAGES as i32 - 1) * DEPTH as i32;
-    let mut depth_left = tile.a.columns as i32;
-
-    for stage in 0..STAGES - 1 {
-        a.fetch(stage * stage_bytes, depth_left - stage as i32 * DEPTH as i32);
-        b.fetch(stage * stage_bytes, depth_left - stage as i32 * DEPTH as i32);
-        group_copies();
-    }
-    await_all_but_two_groups();
-    raw::sync_block();
+    let (row, column) = (warp % 2 * (EDGE as u32 / 2) + lane / 4, warp / 2 * 32);
+    let [a, b] = Pipeline::<f64, Cells<EDGE>, SM>::starts();
+    let a = a + Cells::<EDGE>::place(row, lane % 4, tile.a.runs_along_rows());
+    let b = b + Cells::<EDGE>::place(column + lane / 4, lane % 4, tile.b.runs_along_rows());
+    let mut pipeline = Pipeline::<f64, Cells<EDGE>, SM>::start(&tile);
 
     let mut sums = [[[0.0; 2]; 4]; ROWS];
-    let (mut stage, mut free_stage) = (0, (STAGES - 1) * stage_bytes);
-    let (mut left, mut right) = (a.left_fragment(stage, 0, 0), b.right_fragments(stage, 0));
-    while depth_left > 0 {
-        // A step multiplies 16 rows by a depth of 8, and reads the next step's fragments meanwhile.
-        // That puts the barrier before the last step, whose products hide the wait.
-        unrolled!(step < ROWS, up to 8 => {
-            let (row, next) = (step * 2 % ROWS, (step + 1) % ROWS);
-            let (next_row, next_depth) = (next * 2 % ROWS * 8, next * 2 / ROWS * 8);
-            if next == 0 {
-                await_all_but_two_groups();
-                raw::sync_block();
-                free_stage = stage;
-                stage = if stage == (STAGES - 1) * stage_bytes { 0 } else { stage + stage_bytes };
+    let (mut left, mut right) = (fragment::<EDGE, 8>(a, 0), [[0.0; 4]; 4]);
+    unrolled!(run < 4, up to 4 => right[run] = fragment::<EDGE, 4>(b, 8 * run));
+    loop {
+        // A step multiplies 16 rows, and reads the next step's fragments meanwhile. That puts the
+        // barrier before the last step, whose products hide the wait.
+        unrolled!(step < ROWS / 2, up to 4 => {
+            let next = (step + 1) % (ROWS / 2);
+            // On an H100, copies in the first 1, 2 or 3 of 4 steps gave 51.4, 54.4 and 53.2 TFLOP/s.
+            if step < ROWS / 4 {
+                pipeline.fetch(step, ROWS / 4);
             }
-            let next_left = a.left_fragment(stage, next_row, next_depth);
-            let next_right = if next_row == 0 { b.right_fragments(stage, next_depth) } else { right };
+            if next == 0 {
+                pipeline.advance();
+            }
+            let next_left = fragment::<EDGE, 8>(a + pipeline.stage, 16 * next);
             unrolled!(run < 4, up to 4 => {
-                let [upper, lower] = mma::<SM>(left, right[run], [sums[row][run], sums[row + 1][run]]);
-                sums[row][run] = upper;
-                sums[row + 1][run] = lower;
+                let [upper, lower] = mma::<SM>(left, right[run], [sums[2 * step][run], sums[2 * step + 1][run]]);
+                sums[2 * step][run] = upper;
+                sums[2 * step + 1][run] = lower;
+                if next == 0 {
+                    right[run] = fragment::<EDGE, 4>(b + pipeline.stage, 8 * run);
+                }
             });
             left = next_left;
-            right = next_right;
-            if step == 0 {
-                a.fetch(free_stage, depth_left - ahead);
-            } else if step == 2 {
-                b.fetch(free_stage, depth_left - ahead);
-                group_copies();
-            }
         });
-        depth_left -= DEPTH as i32;
+        if pipeline.finish() {
+            break;
+        }
     }
-    let places = Places::<1, 2> { first: [warp_row + lane / 4, warp_column + lane % 4 * 2], steps: [8, 8] };
-    places.store(tile.c, EDGE, &mut sums, factors);
+    Places::<1, 2> { first: [row, column + lane % 4 * 2], steps: [8, 8] }
+        .store(tile.c, EDGE, &mut sums, factors);
 }
 
 macro_rules! kernels {
