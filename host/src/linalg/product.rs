@@ -20,7 +20,7 @@ struct Cost {
     per_tile: f64,
 }
 
-const SMALL: Cost = Cost { edge: SMALL_TILE, per_depth: 42.0, per_tile: 1500.0 };
+const SMALL: Cost = Cost { edge: SMALL_TILE, per_depth: 45.0, per_tile: 1500.0 };
 const LARGE: Cost = Cost { edge: LARGE_TILE, per_depth: 140.0, per_tile: 7000.0 };
 
 /// Adding up slices takes a launch, and then this long for each element and multiprocessor.
