@@ -19,6 +19,11 @@ pub enum Error {
     #[error("this program was built without warpweft's `cuda` feature")]
     CudaFeatureOff,
 
+    /// A launcher started several ranks of a program built without the `mpi` feature.
+    #[error("this program was started as {ranks} ranks, but was built without warpweft's `mpi` feature")]
+    #[non_exhaustive]
+    MpiFeatureOff { ranks: usize },
+
     /// There is no such GPU, or no working driver.
     #[error("no usable GPU: {reason}")]
     #[non_exhaustive]

@@ -30,6 +30,7 @@ mod backend;
 pub mod blas;
 mod buffer;
 mod device;
+pub mod distributed;
 mod dual;
 mod error;
 mod fault;

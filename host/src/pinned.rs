@@ -131,8 +131,9 @@ impl<T: Pod, const R: usize, L: Layout> Array<T, R, L> {
     }
 
     fn start(&self, locked: &CudaPinned, direction: Direction) -> Result<CudaEvent> {
+        let gpu = self.device().gpu("a copy")?;
         // SAFETY: the array fits the buffer, and its callers put it out of reach in an `InFlight`.
-        unsafe { self.device().gpu("a copy")?.start_copy(locked, self.first.cast(), direction) }
+        unsafe { gpu.start_copy(locked, self.first.cast(), direction, &gpu.mark()?) }
     }
 }
 

@@ -6,7 +6,7 @@ use crate::launch::args::Planned;
 use crate::{Device, Error, Layout, Pod, Result, RowMajor};
 use std::marker::PhantomData;
 use warpweft_kernels::__private::Geometry;
-use warpweft_kernels::__private::copy::{AXES, Axis, Plan, copy_words, fill_words};
+use warpweft_kernels::__private::copy::{AXES, Axis, Plan, copy_listed, copy_words, fill_words};
 
 impl<S: StorageMut, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     /// Copies an array of the same shape on the same device. Layouts and lower bounds may differ.
@@ -104,6 +104,47 @@ unsafe fn copy(
             4 => device.run(copy_words::<u32>, range, plan),
             _ => device.run(copy_words::<u8>, range, plan),
         }
+    }
+}
+
+/// Which way [`copy_by_list`] goes.
+pub(crate) enum Listed {
+    Gather,
+    Scatter,
+}
+
+/// Copies between a `packed` run of elements and those that `list` names in an array, whose elements
+/// are `stride` apart from `first`.
+///
+/// # Safety
+/// Both are on the list's device and are apart, and the side that is written is borrowed exclusively.
+/// The list lies inside the array, and for a scatter names no element twice.
+pub(crate) unsafe fn copy_by_list(
+    way: Listed,
+    list: &Array<usize, 1>,
+    packed: *mut u8,
+    (first, stride): (*mut u8, usize),
+    element_bytes: usize,
+) -> Result<()> {
+    let word = word_bytes([packed.addr(), first.addr(), element_bytes]);
+    let words = element_bytes / word;
+    let mut axes = [Axis { extent: words, to_stride: 0, from_stride: 0 }; AXES];
+    let (to, from);
+    match way {
+        Listed::Gather => {
+            (to, from, axes[1].to_stride, axes[2].from_stride) = (packed, first, words, stride * words)
+        }
+        Listed::Scatter => {
+            (to, from, axes[2].to_stride, axes[1].from_stride) = (first, packed, stride * words, words)
+        }
+    }
+    // SAFETY: the caller's promise.
+    let arguments = (Planned(unsafe { Plan::new(to, from, axes) }), list);
+    let (device, range) = (list.device(), list.len() * words);
+    match word {
+        8 => device.run(copy_listed::<u64>, range, arguments),
+        4 => device.run(copy_listed::<u32>, range, arguments),
+        _ => device.run(copy_listed::<u8>, range, arguments),
     }
 }
 

@@ -7,7 +7,7 @@ mod cuda;
 pub(crate) use cpu::{Cpu, Shared};
 #[cfg(feature = "cuda")]
 pub use cuda::cust;
-pub(crate) use cuda::{Cuda, CudaEvent, CudaGraph, CudaPinned};
+pub(crate) use cuda::{Cuda, CudaEvent, CudaGraph, CudaPinned, CudaUnpooled};
 
 use crate::Result;
 use crate::profile::Activity;

@@ -12,6 +12,8 @@ pub(crate) enum CudaPinned {}
 
 pub(crate) enum CudaEvent {}
 
+pub(crate) enum CudaUnpooled {}
+
 macro_rules! unreachable_methods {
     ($([$($signature:tt)*])*) => {$(
         #[allow(unused_variables)]
@@ -21,7 +23,17 @@ macro_rules! unreachable_methods {
     )*};
 }
 
+impl CudaUnpooled {
+    unreachable_methods! {
+        [fn address(&self) -> *mut u8]
+    }
+}
+
 impl Cuda {
+    pub fn count() -> Result<u32> {
+        Err(Error::CudaFeatureOff)
+    }
+
     pub fn open(_: u32) -> Result<Self> {
         Err(Error::CudaFeatureOff)
     }
@@ -35,6 +47,7 @@ impl Cuda {
         [fn bound_stream(&self) -> Result<*mut c_void>]
         [fn partials(&self) -> *mut u32]
         [fn allocate(&self, bytes: usize, contents: Contents) -> Result<Option<*mut u8>>]
+        [fn allocate_unpooled(&self, bytes: usize) -> Result<CudaUnpooled>]
         [unsafe fn free(&self, address: *mut u8)]
         [unsafe fn upload(&self, to: *mut u8, from: &[u8]) -> Result<()>]
         [unsafe fn download(&self, to: &mut [u8], from: *const u8) -> Result<()>]
@@ -43,7 +56,9 @@ impl Cuda {
         [unsafe fn launch_ptx(&self, ptx: &'static str, entry: &'static str, grid: &Grid, parameters: &[*const c_void]) -> Result<()>]
         [fn with_result(&self, area: &mut ResultArea, bytes: usize, launch: &mut dyn FnMut(*mut ResultArea) -> Result<()>) -> Result<()>]
         [fn pin(&self, bytes: usize) -> Result<Option<CudaPinned>>]
-        [unsafe fn start_copy(&self, pinned: &CudaPinned, array: *mut u8, direction: Direction) -> Result<CudaEvent>]
+        [unsafe fn start_copy(&self, pinned: &CudaPinned, array: *mut u8, direction: Direction, after: &CudaEvent) -> Result<CudaEvent>]
+        [fn mark(&self) -> Result<CudaEvent>]
+        [fn wait_for(&self, event: &CudaEvent) -> Result<()>]
         [fn queue_after(&self, event: &CudaEvent) -> Result<()>]
         [fn is_ready(&self, pinned: &CudaPinned) -> Result<bool>]
         [fn settled(&self, pinned: &CudaPinned) -> Result<*mut u8>]

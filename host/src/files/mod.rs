@@ -1,7 +1,7 @@
 //! Reading and writing files.
 
 mod mtx;
-mod npy;
+pub(crate) mod npy;
 mod npy_header;
 
 pub use mtx::MtxElement;

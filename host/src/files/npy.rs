@@ -54,10 +54,7 @@ impl<T: NpyElement, const R: usize, L: Layout> Array<T, R, L> {
     /// ```
     pub fn load_npy(device: &Device, path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let failed = |error: io::Error| match error.kind() {
-            ErrorKind::InvalidData | ErrorKind::UnexpectedEof => Error::file(path, None, error),
-            _ => Error::io("read", path, error),
-        };
+        let failed = |error| read_error(path, error);
         let mut file = Opened::<R>::new::<T>(path).map_err(failed)?;
         let mut elements = host_zeros::<T>(file.shape.iter().product())?;
         file.read_into(&mut elements).map_err(failed)?;
@@ -67,6 +64,13 @@ impl<T: NpyElement, const R: usize, L: Layout> Array<T, R, L> {
                 in_layout::<T, R, ColumnMajor, L>(Array::from_slice(device, Fortran(file.shape), &elements)?)
             }
         }
+    }
+}
+
+pub(crate) fn read_error(path: &Path, error: io::Error) -> Error {
+    match error.kind() {
+        ErrorKind::InvalidData | ErrorKind::UnexpectedEof => Error::file(path, None, error),
+        _ => Error::io("read", path, error),
     }
 }
 
@@ -81,15 +85,15 @@ fn in_layout<T: Pod, const R: usize, M: Layout, L: Layout>(array: Array<T, R, M>
 }
 
 /// A file whose header fits the array that is asked for, and the file's own size.
-struct Opened<const R: usize> {
+pub(crate) struct Opened<const R: usize> {
     file: File,
-    shape: [usize; R],
-    order: Order,
+    pub shape: [usize; R],
+    pub order: Order,
     swapped: bool,
 }
 
 impl<const R: usize> Opened<R> {
-    fn new<T: NpyElement>(path: &Path) -> io::Result<Self> {
+    pub fn new<T: NpyElement>(path: &Path) -> io::Result<Self> {
         let invalid = |reason: String| io::Error::new(ErrorKind::InvalidData, reason);
         // Only a regular file says how much it holds.
         if !fs::metadata(path)?.is_file() {
@@ -117,7 +121,8 @@ impl<const R: usize> Opened<R> {
         Ok(Self { file, shape, order: header.order(), swapped: found != wanted })
     }
 
-    fn read_into<T: NpyElement>(&mut self, elements: &mut [T]) -> io::Result<()> {
+    /// Reads the next elements.
+    pub fn read_into<T: NpyElement>(&mut self, elements: &mut [T]) -> io::Result<()> {
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(elements);
         self.file.read_exact(bytes)?;
         if self.swapped {
@@ -135,11 +140,21 @@ impl<S: Storage, T: NpyElement, const R: usize, L: Layout> Dense<S, T, R, L> {
         let elements = self.to_vec()?;
         let order = if L::FIRST_AXIS_CONTIGUOUS == Some(true) { Order::Fortran } else { Order::C };
         super::replace_file(path.as_ref(), |file| {
-            let header = WriteOptions::new_header_only()
-                .dtype(dtype::<T>(Endianness::of_machine()))
-                .shape(&self.shape().map(|extent| extent as u64))
-                .order(order);
-            header.writer(file).write_header_only()?.write_all(bytemuck::cast_slice(&elements))
+            write_header::<T>(file, &self.shape(), order)?;
+            file.write_all(bytemuck::cast_slice(&elements))
         })
     }
+}
+
+pub(crate) fn write_header<T: NpyElement>(
+    file: &mut dyn io::Write,
+    shape: &[usize],
+    order: Order,
+) -> io::Result<()> {
+    let shape: Vec<_> = shape.iter().map(|&extent| extent as u64).collect();
+    let header = WriteOptions::new_header_only()
+        .dtype(dtype::<T>(Endianness::of_machine()))
+        .shape(&shape)
+        .order(order);
+    header.writer(file).write_header_only().map(drop)
 }

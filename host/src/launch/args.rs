@@ -3,6 +3,7 @@
 use super::range::Spans;
 use crate::array::storage::{Storage, StorageMut};
 use crate::buffer::Buffer;
+use crate::distributed::Stage;
 use crate::{Dense, Device, Error, Result, Scalar};
 use std::fmt;
 use std::sync::Arc;
@@ -124,6 +125,11 @@ pub unsafe trait Argument<P, I> {
     type Raw;
     #[doc(hidden)]
     fn bind(self, binding: &mut Binding) -> Result<Self::Raw>;
+    /// Takes a distributed array through one stage of a loop that spans ranks.
+    #[doc(hidden)]
+    fn take_part(&mut self, _: &mut Stage) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// A tuple with an [`Argument`] for each of the parameters `P`, at most 16.
@@ -138,6 +144,10 @@ pub unsafe trait Arguments<P, I> {
     type Raw;
     #[doc(hidden)]
     fn bind_all(self, binding: &mut Binding) -> Result<Self::Raw>;
+    #[doc(hidden)]
+    fn all_take_part(&mut self, _: &mut Stage) -> Result<()> {
+        Ok(())
+    }
 }
 
 // SAFETY: passes nothing.
@@ -170,6 +180,14 @@ macro_rules! tuples {
                 let ($first, $($rest,)*) = self;
                 binding.place.argument += 1;
                 Ok(Then($first.bind(binding)?, Arguments::<list!($($params),*), I>::bind_all(($($rest,)*), binding)?))
+            }
+
+            #[allow(non_snake_case)]
+            fn all_take_part(&mut self, stage: &mut Stage) -> Result<()> {
+                let ($first, $($rest,)*) = self;
+                <$first as Argument<$param, I>>::take_part($first, stage)?;
+                $(<$rest as Argument<$params, I>>::take_part($rest, stage)?;)*
+                Ok(())
             }
         }
         tuples!($($rest $params)*);

@@ -5,6 +5,7 @@ mod atomic;
 mod graph;
 mod grid;
 mod lines;
+pub(crate) mod pieces;
 mod prepared;
 pub(crate) mod range;
 pub(crate) mod real;
@@ -19,11 +20,13 @@ pub use range::{AxisRange, Black, IntoRange, Red, Step};
 use crate::backend::{Backend, ResultArea};
 use crate::{Device, Result};
 use prepared::{Prepared, Submit, no_target};
+use range::Spans;
 use std::ffi::c_void;
-use warpweft_kernels::__private::{Launch, RawParams, SafeMode, TargetOf, Unchecked};
+use warpweft_kernels::__private::{Launch, RawParams, SafeMode, StateOf, TargetOf, Unchecked};
 use warpweft_kernels::{Compiled, Kernel, Reduction};
 
-type Output<K> = <<K as Kernel>::Reduction as Reduction<<K as Kernel>::Value, <K as Kernel>::Index>>::Output;
+pub(crate) type Output<K> =
+    <<K as Kernel>::Reduction as Reduction<<K as Kernel>::Value, <K as Kernel>::Index>>::Output;
 
 impl Device {
     /// Runs `kernel` for every index of `range`, and returns its reduction if it has one.
@@ -38,14 +41,24 @@ impl Device {
         range: impl IntoRange<K::Index>,
         arguments: impl Arguments<K::Params, K::Index, Raw = RawParams<K>>,
     ) -> Result<Output<K>> {
-        let mut prepared = Prepared::<K>::new(self, range.spans(), None, arguments, no_target::<K>, None)?;
+        self.run_unfinished::<K>(range.spans(), arguments).map(K::Reduction::finish)
+    }
+
+    /// [`run`](Self::run), with a result that can still be merged with others.
+    #[inline]
+    pub(crate) fn run_unfinished<K: Kernel<Mode: SafeMode> + Compiled>(
+        &self,
+        range: Spans,
+        arguments: impl Arguments<K::Params, K::Index, Raw = RawParams<K>>,
+    ) -> Result<StateOf<K>> {
+        let mut prepared = Prepared::<K>::new(self, range, None, arguments, no_target::<K>, None)?;
         if !Launch::<K>::REDUCES {
             // SAFETY: just prepared, for this device.
             unsafe { prepared.submit(self) }?;
-            return Ok(K::Reduction::finish(K::Reduction::start()));
+            return Ok(K::Reduction::start());
         }
         if prepared.launch.space.tile_count == 0 {
-            return self.sync().map(|()| K::Reduction::finish(K::Reduction::start()));
+            return self.sync().map(|()| K::Reduction::start());
         }
 
         let mut area = ResultArea([0; _]);
@@ -60,7 +73,7 @@ impl Device {
             Backend::Cuda(cuda) => cuda.with_result(&mut area, bytes, &mut submit),
         }?;
         // SAFETY: the kernel has stored its result there.
-        Ok(K::Reduction::finish(unsafe { K::Reduction::load(place_result::<K>(&raw mut area).0) }))
+        Ok(unsafe { K::Reduction::load(place_result::<K>(&raw mut area).0) })
     }
 
     /// Like [`run`](Self::run), but leaves the reduction on the device and does not wait for it.

@@ -64,6 +64,20 @@ impl Spans {
         self.axes().iter().any(|span| span.extent == 0)
     }
 
+    /// The indices that also lie within `bounds`. The steps are valid.
+    pub(crate) fn within(mut self, bounds: &[Range<usize>]) -> Self {
+        for (span, bound) in self.all.iter_mut().zip(bounds) {
+            let (step, end) = (span.step, span.start + span.extent as i128);
+            let skipped =
+                (bound.start as i128 - span.start).max(0).cast_unsigned().next_multiple_of(step as u128);
+            *span = Span {
+                step,
+                ..Span::between(span.start + skipped.cast_signed(), end.min(bound.end as i128))
+            };
+        }
+        self
+    }
+
     #[inline]
     pub(crate) fn require_valid_steps(&self, operation: impl Display) -> Result<()> {
         let stepped = self.axes().iter().any(|span| span.step != 1);

@@ -1,6 +1,6 @@
 //! The stabilised biconjugate gradient method.
 
-use super::system::System;
+use super::system::{System, total};
 use super::{LinearOperator, Solved, Stop};
 use crate::blas::operand::{input, output, scratch};
 use crate::launch::real::for_real;
@@ -20,7 +20,7 @@ pub fn bicgstab<T: Real>(
     x: &mut Dense<impl StorageMut, T, 1, impl Layout>,
     stop: Stop,
 ) -> Result<Solved> {
-    let mut system = System::new("bicgstab", a.shape(), input(b), input(x), stop)?;
+    let mut system = System::new("bicgstab", &a, input(b), input(x), stop)?;
     let (device, n) = (b.device(), b.len());
     let (mut shadow, mut t) = (scratch::<T, 1>(device, [n])?, scratch::<T, 1>(device, [n])?);
     let mut t_dots = Scalar::new(device, [T::ZERO; 2])?;
@@ -29,8 +29,9 @@ pub fn bicgstab<T: Real>(
             shadow.copy_from(&system.r)?;
         }
         system.descend(a, Some(&shadow))?;
-        let System { r, p, q: v, correction, state, one, q_dots: v_dots, r_dots, .. } = system;
+        let System { world, r, p, q: v, correction, state, one, q_dots: v_dots, r_dots, .. } = system;
         a.apply_with_dots(r.view(), t.view_mut(), r.view(), &mut t_dots)?;
+        total(world, &mut t_dots)?;
         device.run(for_real!(bicgstab_steps::<T>), (), (&mut *state, &*v_dots, &*r_dots, &t_dots))?;
         device.run_into(
             for_real!(bicgstab_advance::<T>),
@@ -38,6 +39,7 @@ pub fn bicgstab<T: Real>(
             (correction, &mut *r, &*p, &t, &shadow, &*state, &*one),
             &mut *r_dots,
         )?;
+        total(world, r_dots)?;
         device.run(for_real!(bicgstab_scalars::<T>), (), (&mut *state, &*r_dots))?;
         device.run(for_real!(bicgstab_direction::<T>), n, (p, &*r, &*v, &*state))
     })

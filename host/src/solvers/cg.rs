@@ -7,6 +7,7 @@ use crate::launch::real::for_real;
 use crate::storage::{Storage, StorageMut};
 use crate::{Dense, Layout, Real, Result};
 use warpweft_kernels::__private::solvers::cg::{cg_advance, cg_scalars, invert};
+use warpweft_kernels::Min;
 
 /// Solves A x = b for a symmetric positive definite A, starting from the given `x`.
 ///
@@ -18,7 +19,7 @@ pub fn cg<T: Real>(
     x: &mut Dense<impl StorageMut, T, 1, impl Layout>,
     stop: Stop,
 ) -> Result<Solved> {
-    System::new("cg", a.shape(), input(b), input(x), stop)?.solve(&mut a, &mut output(x), 0, &mut iterate)
+    System::new("cg", &a, input(b), input(x), stop)?.solve(&mut a, &mut output(x), 0, &mut iterate)
 }
 
 /// [`cg`], preconditioned with A's `diagonal`, which takes one more vector.
@@ -39,11 +40,12 @@ pub fn cg_jacobi<T: Real>(
     x: &mut Dense<impl StorageMut, T, 1, impl Layout>,
     stop: Stop,
 ) -> Result<Solved> {
-    let mut system = System::new("cg_jacobi", a.shape(), input(b), input(x), stop)?;
+    let mut system = System::new("cg_jacobi", &a, input(b), input(x), stop)?;
     let (device, n) = (b.device(), b.len());
     require_product("cg_jacobi", device, a.shape(), diagonal, b)?;
     system.inverse_diagonal = scratch(device, [n])?;
     let least = device.run(for_real!(invert::<T>), n, (&mut system.inverse_diagonal, &input(diagonal)))?;
+    let least = system.world.reduce(Min, least);
     if least > T::ZERO {
         return system.solve(&mut a, &mut output(x), 0, &mut iterate);
     }

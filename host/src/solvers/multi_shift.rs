@@ -38,7 +38,7 @@ pub fn cg_multi_shift<T: Real>(
     stop: Stop,
 ) -> Result<Vec<Solved>> {
     let (b, mut x) = (input(b), output(x));
-    let mut system = System::new(METHOD, a.shape(), b, b, stop)?;
+    let mut system = System::new(METHOD, &a, b, b, stop)?;
     b.device().require_same(x.device(), METHOD)?;
     if x.shape() != [shifts.len(), b.len()] {
         return Err(Error::shape_mismatch(METHOD, &[shifts.len(), b.len()], &x.shape()));

@@ -1,6 +1,7 @@
 //! What a solver multiplies by.
 
 use crate::blas::{self, operand::native, spmv_with_dots};
+use crate::distributed::World;
 use crate::launch::real::for_real;
 use crate::storage::Storage;
 use crate::{ArrayView, ArrayViewMut, Csr, Dense, Layout, Real, Result, Scalar};
@@ -16,6 +17,12 @@ pub trait LinearOperator<T: Real> {
     /// It should queue work and not wait for it. A solver queues iterations ahead, so it may ask
     /// for some products that it never uses.
     fn apply(&mut self, x: ArrayView<T, 1>, y: ArrayViewMut<T, 1>) -> Result<()>;
+
+    /// The ranks that share the rows, if several do. [`shape`](Self::shape) and all vectors are then
+    /// this rank's share, and a solver adds up its dot products over the ranks.
+    fn world(&self) -> Option<&World> {
+        None
+    }
 
     /// Also leaves [weights · y, y · y] in `result`.
     #[doc(hidden)]
@@ -82,6 +89,10 @@ impl<T: Real, A: LinearOperator<T> + ?Sized> LinearOperator<T> for &mut A {
 
     fn apply(&mut self, x: ArrayView<T, 1>, y: ArrayViewMut<T, 1>) -> Result<()> {
         A::apply(self, x, y)
+    }
+
+    fn world(&self) -> Option<&World> {
+        A::world(self)
     }
 
     fn apply_with_dots(

@@ -5,11 +5,14 @@
 //! to x. Another cycle follows if rounding has left the true residual above the tolerance.
 
 use super::{Breakdown, LinearOperator, Solved, Stop};
-use crate::blas::operand::{In, Out, native, require_product, scratch};
+use crate::blas::operand::{In, Out, input, native, require_product, scratch};
+use crate::distributed::World;
 use crate::launch::real::for_real;
 use crate::{Array, Device, Error, Real, Result, Scalar, blas};
 use bytemuck::Zeroable;
+use warpweft_kernels::__private::blas::spmv::Sums;
 use warpweft_kernels::__private::solvers::{State, begin, find_alpha, reduce_residual, status};
+use warpweft_kernels::{Max, Sum, math};
 
 /// A x = b, with the vectors and scalars that every method needs.
 pub(super) struct System<'a, T> {
@@ -19,6 +22,8 @@ pub(super) struct System<'a, T> {
     tolerance: f64,
     max_iterations: usize,
     pub device: Device,
+    /// The ranks that share the rows, of which this one has `n`.
+    pub world: World,
     pub n: usize,
     /// Empty without a preconditioner.
     pub inverse_diagonal: Array<T, 1>,
@@ -45,12 +50,13 @@ impl<'a, T: Real> System<'a, T> {
     /// `x` is only checked.
     pub fn new(
         method: &'static str,
-        shape: [usize; 2],
+        a: &dyn LinearOperator<T>,
         b: In<'a, T, 1>,
         x: In<T, 1>,
         stop: Stop,
     ) -> Result<Self> {
         let (device, n, tolerance) = (b.device().clone(), b.len(), stop.tolerance);
+        let (shape, world) = (a.shape(), a.world().cloned().unwrap_or_else(World::alone));
         if shape[0] != shape[1] {
             return Err(Error::invalid(method, format!("a matrix of shape {shape:?} is not square")));
         }
@@ -61,14 +67,20 @@ impl<'a, T: Real> System<'a, T> {
                 format!("the tolerance must be finite and at least 0, not {tolerance}"),
             ));
         }
+        world.require_alike(
+            method,
+            "limits",
+            &[tolerance, stop.max_iterations.map_or(f64::INFINITY, |most| most as f64)],
+        )?;
+        let unknowns = world.reduce(Sum, n as u64) as usize;
         let vector = || scratch(&device, [n]);
         let dots = || Scalar::new(&device, [T::ZERO; 2]);
         Ok(Self {
             method,
             b,
-            b_norm: blas::norm2(&b)?.to_f64(),
+            b_norm: norm(&world, b)?,
             tolerance,
-            max_iterations: stop.max_iterations.unwrap_or(n.saturating_mul(10)),
+            max_iterations: stop.max_iterations.unwrap_or(unknowns.saturating_mul(10)),
             n,
             inverse_diagonal: scratch(&device, [0])?,
             r: vector()?,
@@ -80,6 +92,7 @@ impl<'a, T: Real> System<'a, T> {
             q_dots: dots()?,
             r_dots: dots()?,
             device,
+            world,
         })
     }
 
@@ -89,7 +102,7 @@ impl<'a, T: Real> System<'a, T> {
         a.apply(self.p.view(), self.q.view_mut())?;
         self.r.copy_from(&self.b)?;
         blas::axpy(-T::ONE, &self.q, &mut self.r)?;
-        let norm = blas::norm2(&self.r)?.to_f64();
+        let norm = norm(&self.world, input(&self.r))?;
         Ok(if norm == 0.0 && self.b_norm == 0.0 { 0.0 } else { norm / self.b_norm })
     }
 
@@ -152,7 +165,8 @@ impl<'a, T: Real> System<'a, T> {
             T::from_f64(scale),
             &self.one,
         );
-        let [rho, squares] = self.device.run(for_real!(begin::<T>), self.n, arguments)?.map(T::to_f64);
+        let dots = self.device.run(for_real!(begin::<T>), self.n, arguments)?;
+        let [rho, squares] = self.world.reduce(Sums, dots).map(T::to_f64);
         // Rounding has used up the margin once, so another cycle aims lower. None goes on below
         // rounding, where the dot products would underflow in the end.
         let reduction = (self.tolerance / residual * if again { 0.5 } else { 1.0 }).max(T::EPSILON.to_f64());
@@ -171,10 +185,11 @@ impl<'a, T: Real> System<'a, T> {
         let (allowed, mut queued) = (self.max_iterations - earlier_iterations, 0);
         loop {
             // Looking costs a GPU some microseconds, and iterations queued past the end cost their
-            // time. So batches are short for a large system, and at the start.
+            // time. So batches are short for a large system, and at the start. Ranks wait for each
+            // other in every iteration anyway.
             let batch = match native(&self.device) {
-                Some(_) => 1,
-                None => (queued / 4).min((1 << 24) / self.n).clamp(4, 64),
+                None if self.world.size() == 1 => (queued / 4).min((1 << 24) / self.n).clamp(4, 64),
+                _ => 1,
             };
             let end = allowed.min(queued + batch);
             (queued..end).try_for_each(|number| iterate(self, number))?;
@@ -196,24 +211,43 @@ impl<'a, T: Real> System<'a, T> {
 
     /// Queues q ← A p and r ← r − α q, where α = ρ / (`weights` · q) and the weights default to p.
     pub fn descend(&mut self, a: &mut dyn LinearOperator<T>, weights: Option<&Array<T, 1>>) -> Result<()> {
-        let Self { device, n, inverse_diagonal, r, p, q, state, one, q_dots, r_dots, .. } = self;
+        let Self { device, world, n, inverse_diagonal, r, p, q, state, one, q_dots, r_dots, .. } = self;
         a.apply_with_dots(p.view(), q.view_mut(), weights.unwrap_or(p).view(), q_dots)?;
+        total(world, q_dots)?;
         device.run(for_real!(find_alpha::<T>), (), (&mut *state, &*q_dots))?;
         device.run_into(
             for_real!(reduce_residual::<T>),
             *n,
             (r, &*q, &*inverse_diagonal, &*state, &*one),
-            r_dots,
-        )
+            &mut *r_dots,
+        )?;
+        total(world, r_dots)
     }
 
     /// Adds the cycle's correction to `x`, unless it has overflowed.
     pub fn correct(&self, x: &mut Out<T, 1>, scale: T, cycle: &Cycle) -> Result<()> {
-        if cycle.breakdown.is_some() && !blas::norm_max(&self.correction)?.to_f64().is_finite() {
+        if cycle.breakdown.is_some()
+            && !self.world.reduce(Max, blas::norm_max(&self.correction)?).to_f64().is_finite()
+        {
             return Ok(());
         }
         blas::axpy(scale, &self.correction, x)
     }
+}
+
+/// Replaces this rank's dot products by those of the whole vectors.
+pub(super) fn total<T: Real>(world: &World, dots: &mut Scalar<[T; 2]>) -> Result<()> {
+    if world.size() == 1 {
+        return Ok(());
+    }
+    let sums = world.reduce(Sums, dots.get()?);
+    dots.0.copy_from_slice(&[sums])
+}
+
+/// The norm of the vector that this rank has a `share` of.
+fn norm<T: Real>(world: &World, share: In<T, 1>) -> Result<f64> {
+    let norms = world.all_gather(blas::norm2(&share)?.to_f64());
+    Ok(norms.into_iter().reduce(math::hypot).unwrap_or(0.0))
 }
 
 /// Queues the iteration of this number in its cycle.

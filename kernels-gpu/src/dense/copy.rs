@@ -1,7 +1,7 @@
 //! Copies and fills for every element type, which is taken as a run of words.
 
 use crate::launch::{At, Bind, Param};
-use crate::{arch, for_all, Index};
+use crate::{arch, for_all, Index, View};
 use bytemuck::Pod;
 
 /// An array's seven axes, and the words of an element.
@@ -30,7 +30,7 @@ impl<W> Plan<W> {
     ///
     /// # Safety
     /// The two sides are valid and apart for as long as the plan is used, and it is used only by
-    /// [`copy_words`] over its own extents.
+    /// [`copy_words`] over its own extents, or by [`copy_listed`] with a list that suits it.
     pub unsafe fn new(to: *mut W, from: *mut W, axes: [Axis; AXES]) -> Self {
         Self { to, from, axes }
     }
@@ -76,6 +76,20 @@ pub fn copy_words<W: Pod>([mut line, word]: [usize; 2], plan: Plan<W>) {
         // SAFETY: see `Plan::new`.
         unsafe { *plan.to.add(to) = *plan.from.add(from) };
     }
+}
+
+/// Copies one word of a listed element. The plan's first axis is the words of an element, its second
+/// the places in the list, and its third the elements that the list names. So strides of 0 make this
+/// a gather or a scatter.
+#[for_all(unroll = false, instances(u8, u32, u64))]
+pub fn copy_listed<W: Pod>(word: usize, plan: Plan<W>, list: View<usize, 1>) {
+    let (words, places, elements) = (plan.axes[0].extent, plan.axes[1], plan.axes[2]);
+    let place = if words > 1 { word / words } else { word };
+    let (within, element) = (word - place * words, list[place]);
+    let to = within + place * places.to_stride + element * elements.to_stride;
+    let from = within + place * places.from_stride + element * elements.from_stride;
+    // SAFETY: see `Plan::new`.
+    unsafe { *plan.to.add(to) = *plan.from.add(from) };
 }
 
 /// Sets one element of an array without gaps.

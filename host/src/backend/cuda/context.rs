@@ -21,11 +21,16 @@ pub(super) struct Card {
 }
 
 impl Card {
+    /// How many GPUs the driver sees.
+    pub fn count() -> Result<u32> {
+        // SAFETY: takes no pointers. `cust::init` would hide the stub's code.
+        unsafe { call!(cuInit(0)) }.map_err(|error| Error::NoGpu { reason: error.to_string() })?;
+        wrapped("cuDeviceGetCount", Device::num_devices())
+    }
+
     pub fn open(ordinal: u32) -> Result<Self> {
         let no_gpu = |reason: String| Error::NoGpu { reason };
-        // SAFETY: takes no pointers. `cust::init` would hide the stub's code.
-        unsafe { call!(cuInit(0)) }.map_err(|error| no_gpu(error.to_string()))?;
-        let count = wrapped("cuDeviceGetCount", Device::num_devices())?;
+        let count = Self::count()?;
         if ordinal >= count {
             return Err(no_gpu(format!("cuda:{ordinal} was asked for, and the driver sees {count}")));
         }

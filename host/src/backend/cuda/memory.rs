@@ -1,10 +1,35 @@
 //! Device memory, allocated, copied and freed in stream order.
 
+use super::context::Card;
 use super::driver::{OUT_OF_MEMORY, call};
 use super::{Contents, Cuda};
 use crate::profile::Activity;
 use crate::{Error, Result};
 use cust::sys;
+use std::sync::Arc;
+
+/// Device memory from outside the pool. MPI libraries cannot share a pool's between processes.
+pub(crate) struct CudaUnpooled {
+    address: u64,
+    card: Arc<Card>,
+}
+
+impl CudaUnpooled {
+    pub fn address(&self) -> *mut u8 {
+        self.address as *mut u8
+    }
+}
+
+impl Drop for CudaUnpooled {
+    fn drop(&mut self) {
+        let _ = self.card.bind();
+        // SAFETY: released once, and only after all queued work.
+        unsafe {
+            sys::cuCtxSynchronize();
+            sys::cuMemFree_v2(self.address);
+        }
+    }
+}
 
 /// A pool that keeps what is freed, where the default one gives it back at every wait.
 pub(super) fn create_pool(ordinal: u32) -> Result<sys::CUmemoryPool> {
@@ -58,6 +83,15 @@ impl Cuda {
             }
         }
         Ok(Some(address as *mut u8))
+    }
+
+    /// `bytes` is not 0.
+    pub fn allocate_unpooled(&self, bytes: usize) -> Result<CudaUnpooled> {
+        self.card.bind()?;
+        let mut address = 0;
+        // SAFETY: writes one address.
+        unsafe { call!(cuMemAlloc_v2(&mut address, bytes)) }?;
+        Ok(CudaUnpooled { address, card: self.card.clone() })
     }
 
     fn trim(&self) -> Result<()> {

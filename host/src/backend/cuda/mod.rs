@@ -12,6 +12,7 @@ mod transfer;
 /// The version of cust whose buffers [`Device::with_buffer`](crate::Device::with_buffer) takes.
 pub use ::cust;
 pub(crate) use graph::CudaGraph;
+pub(crate) use memory::CudaUnpooled;
 pub(crate) use transfer::{CudaEvent, CudaPinned};
 
 use super::{Contents, ResultArea, Usage};
@@ -64,6 +65,10 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Cuda {
+    pub fn count() -> Result<u32> {
+        Card::count()
+    }
+
     pub fn open(ordinal: u32) -> Result<Self> {
         let mut cuda = Self {
             card: Arc::new(Card::open(ordinal)?),

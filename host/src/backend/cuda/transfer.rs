@@ -51,26 +51,39 @@ impl Cuda {
         Ok(Some(pinned))
     }
 
-    /// Starts a copy after the work queued so far, and returns the event of its end.
+    /// The event of the end of the work queued so far.
+    pub fn mark(&self) -> Result<CudaEvent> {
+        let mark = self.event()?;
+        // SAFETY: both are alive.
+        unsafe { call!(cuEventRecord(mark.event, self.stream)) }.map(|()| mark)
+    }
+
+    fn event(&self) -> Result<CudaEvent> {
+        self.card.bind()?;
+        let mut new = CudaEvent { event: null_mut(), card: self.card.clone() };
+        // SAFETY: fills in one handle, which `drop` releases if it is not null.
+        unsafe { call!(cuEventCreate(&mut new.event, sys::CUevent_flags::CU_EVENT_DISABLE_TIMING as u32)) }?;
+        Ok(new)
+    }
+
+    /// Starts a copy `after` an event, and returns the event of its end.
     ///
     /// # Safety
-    /// `array` is device memory of the buffer's size. Nothing else uses or frees it until the event
-    /// has been given to [`Self::queue_after`]. For `ToHost`, no reference to the buffer is alive.
+    /// `array` is device memory of the buffer's size. Nothing else uses or frees it from the first
+    /// event until the second has been waited for or given to [`Self::queue_after`]. For `ToHost`, no
+    /// reference to the buffer is alive.
     pub unsafe fn start_copy(
         &self,
         pinned: &CudaPinned,
         array: *mut u8,
         direction: Direction,
+        after: &CudaEvent,
     ) -> Result<CudaEvent> {
-        self.card.bind()?;
         let CudaPinned { address, bytes, stream, .. } = *pinned;
-        let mut done = CudaEvent { event: null_mut(), card: self.card.clone() };
-        // SAFETY: the caller's promise. A wait is for the event's last record before it, so one
-        // event can mark both the start and the end.
+        let done = self.event()?;
+        // SAFETY: the caller's promise.
         unsafe {
-            call!(cuEventCreate(&mut done.event, sys::CUevent_flags::CU_EVENT_DISABLE_TIMING as u32))?;
-            call!(cuEventRecord(done.event, self.stream))?;
-            call!(cuStreamWaitEvent(stream, done.event, 0))?;
+            call!(cuStreamWaitEvent(stream, after.event, 0))?;
             match direction {
                 Direction::ToDevice => {
                     self.profiled(Activity::Transfer("pinned to device"), bytes, stream, || {
@@ -112,12 +125,24 @@ impl Cuda {
         self.card.bind()?;
         // SAFETY: the stream is alive.
         unsafe { call!(cuStreamSynchronize(pinned.stream)) }?;
+        self.report_fault().map(|()| pinned.address.cast())
+    }
+
+    /// Waits for `event`, and for later work only to report a fault.
+    pub fn wait_for(&self, event: &CudaEvent) -> Result<()> {
+        self.card.bind()?;
+        // SAFETY: the event is alive.
+        unsafe { call!(cuEventSynchronize(event.event)) }?;
+        self.report_fault()
+    }
+
+    fn report_fault(&self) -> Result<()> {
         let turn = lock(&self.mailbox_turn);
         // SAFETY: the mailbox is alive.
         if unsafe { (&raw const (*self.fault_record()).cause).read_volatile() } != 0 {
             self.sync_in_turn(&turn)?;
         }
-        Ok(pinned.address.cast())
+        Ok(())
     }
 }
 

@@ -1,0 +1,155 @@
+//! The only code that names the `mpi` crate.
+//!
+//! Transfers use its raw interface, since their buffers may be on a GPU, and never block, so that
+//! [`World`](super::World) decides how to wait. MPI's default is to end the job on an error of its own.
+
+use super::Channel;
+use crate::{Error, Result};
+use ::mpi::environment::{self, Threading, Universe};
+use ::mpi::ffi::{self, RSMPI_UINT8_T as BYTE};
+use ::mpi::topology::SimpleCommunicator;
+use ::mpi::traits::{AsRaw, Communicator, CommunicatorCollectives, Source};
+use std::cell::Cell;
+use std::ffi::c_int;
+use std::mem::{ManuallyDrop, MaybeUninit};
+
+pub(super) struct Mpi {
+    /// One for each [`Channel`]. They may outlive MPI, so they are never freed.
+    channels: ManuallyDrop<[SimpleCommunicator; 3]>,
+    /// `None` if the program started MPI itself.
+    universe: Cell<Option<Universe>>,
+}
+
+pub(super) struct Request {
+    handle: ffi::MPI_Request,
+    /// The bytes that a receive must get.
+    expected: Option<c_int>,
+}
+
+impl Mpi {
+    pub fn is_running() -> bool {
+        environment::is_initialized()
+    }
+
+    /// `None` without the `mpi` feature.
+    pub fn join() -> Result<Option<Self>> {
+        if environment::is_finalized() {
+            return Err(Error::invalid(
+                "distributed::run",
+                "MPI has ended, and cannot start twice in a process",
+            ));
+        }
+        let universe = ::mpi::initialize_with_threading(Threading::Funneled).map(|(universe, _)| universe);
+        let channels = ManuallyDrop::new([(); 3].map(|()| SimpleCommunicator::world().duplicate()));
+        Ok(Some(Self { channels, universe: Cell::new(universe) }))
+    }
+
+    pub fn leave(&self) {
+        drop(self.universe.take());
+    }
+
+    pub fn abort(&self, status: u8) -> ! {
+        SimpleCommunicator::world().abort(status.into())
+    }
+
+    pub fn rank_and_size(&self) -> (usize, usize) {
+        (self.channels[0].rank() as usize, self.channels[0].size() as usize)
+    }
+
+    /// This rank's number within its node, and the `key` of each rank there. Collective.
+    pub fn on_node(&self, key: u64) -> (usize, Vec<u64>) {
+        let node = self.channels[0].split_shared(0);
+        let mut keys = vec![0; node.size() as usize];
+        node.all_gather_into(&key, &mut keys[..]);
+        (node.rank() as usize, keys)
+    }
+
+    /// Whether the library says that it takes addresses on a GPU.
+    pub fn is_cuda_aware(&self) -> bool {
+        // An extension, which not every library has.
+        #[cfg(target_os = "linux")]
+        // SAFETY: the function has this type wherever it exists.
+        unsafe {
+            let found = libc::dlsym(libc::RTLD_DEFAULT, c"MPIX_Query_cuda_support".as_ptr());
+            let query = std::mem::transmute::<*mut libc::c_void, Option<extern "C" fn() -> c_int>>(found);
+            query.is_some_and(|query| query() == 1)
+        }
+        #[cfg(not(target_os = "linux"))]
+        false
+    }
+
+    fn start(
+        &self,
+        channel: Channel,
+        call: impl FnOnce(ffi::MPI_Comm, *mut ffi::MPI_Request) -> c_int,
+    ) -> Request {
+        // SAFETY: a constant.
+        let mut handle = unsafe { ffi::RSMPI_REQUEST_NULL };
+        call(self.channels[channel as usize].as_raw(), &mut handle);
+        Request { handle, expected: None }
+    }
+
+    /// # Safety
+    /// Here and below, the memory is valid and left alone until the request is done.
+    pub unsafe fn send(&self, channel: Channel, to: usize, data: *const u8, bytes: usize) -> Request {
+        // SAFETY: the caller's promise.
+        self.start(channel, |comm, new| unsafe {
+            ffi::MPI_Isend(data.cast(), int(bytes), BYTE, int(to), 0, comm, new)
+        })
+    }
+
+    pub unsafe fn receive(&self, from: usize, data: *mut u8, bytes: usize) -> Request {
+        // SAFETY: the caller's promise.
+        let irecv =
+            |comm, new| unsafe { ffi::MPI_Irecv(data.cast(), int(bytes), BYTE, int(from), 0, comm, new) };
+        Request { expected: Some(int(bytes)), ..self.start(Channel::Work, irecv) }
+    }
+
+    /// `all` has room for each rank's `own`.
+    pub unsafe fn all_gather(&self, channel: Channel, own: &[u8], all: *mut u8) -> Request {
+        let bytes = int(own.len());
+        // SAFETY: the caller's promise.
+        self.start(channel, |comm, new| unsafe {
+            ffi::MPI_Iallgather(own.as_ptr().cast(), bytes, BYTE, all.cast(), bytes, BYTE, comm, new)
+        })
+    }
+
+    /// Both hold a number for each rank.
+    pub unsafe fn all_to_all(&self, given: *const usize, taken: *mut usize) -> Request {
+        let bytes = int(size_of::<usize>());
+        // SAFETY: the caller's promise.
+        self.start(Channel::Work, |comm, new| unsafe {
+            ffi::MPI_Ialltoall(given.cast(), bytes, BYTE, taken.cast(), bytes, BYTE, comm, new)
+        })
+    }
+
+    /// Receives a number, if it has arrived.
+    pub fn try_receive(&self, channel: Channel, from: usize) -> Option<u64> {
+        let (message, _) =
+            self.channels[channel as usize].process_at_rank(int(from)).immediate_matched_probe()?;
+        let mut bytes = [0_u8; 8];
+        message.matched_receive_into(&mut bytes[..]);
+        Some(u64::from_ne_bytes(bytes))
+    }
+}
+
+impl Request {
+    /// `None` until it is done, and then whether the message had the size that was expected.
+    pub fn poll(&mut self) -> Option<bool> {
+        let (mut done, mut status, mut bytes) = (0, MaybeUninit::uninit(), 0);
+        // SAFETY: the handle is a request's or null, and the status is read only once it is written.
+        unsafe {
+            ffi::MPI_Test(&mut self.handle, &mut done, status.as_mut_ptr());
+            (done != 0).then(|| {
+                self.expected.take().is_none_or(|expected| {
+                    ffi::MPI_Get_count(status.as_ptr(), BYTE, &mut bytes);
+                    bytes == expected
+                })
+            })
+        }
+    }
+}
+
+fn int(number: usize) -> c_int {
+    number.try_into().expect("ranks and the pieces of a message fit an int")
+}
