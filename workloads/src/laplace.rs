@@ -1,8 +1,12 @@
+use crate::checkpoint::{self, Reached};
 use crate::output::{Format, Output};
 use crate::workload::{Outcome, Workload, positive, progress, timed};
 use anyhow::{Result, ensure};
+use indicatif::ProgressBar;
 use serde_json::json;
-use warpweft::{Array, Device};
+use std::path::PathBuf;
+use warpweft::Device;
+use warpweft::distributed::{DistributedArray, Split, World};
 use warpweft_workloads_kernels::laplace::sweep;
 
 /// Steady heat in a square plate, by Jacobi sweeps
@@ -14,6 +18,18 @@ pub struct Laplace {
     /// Stops after the first sweep that changes no cell by more than this
     #[arg(long, default_value_t = 0.01, value_parser = tolerance)]
     tolerance: f64,
+    /// Stops after this many sweeps in all, even above the tolerance
+    #[arg(long, value_name = "SWEEPS", value_parser = positive())]
+    max_sweeps: Option<usize>,
+    /// Saves the state in this .npy file now and then, and at the end
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// The sweeps between checkpoints
+    #[arg(long, value_name = "SWEEPS", default_value_t = 1000, value_parser = positive(), requires = "checkpoint")]
+    checkpoint_every: usize,
+    /// Goes on from this checkpoint, on any number of ranks
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
 }
 
 /// Even 0 is reached: temperatures only rise, so in floating point they come to rest.
@@ -33,6 +49,10 @@ impl Laplace {
             0
         };
         100.0 * along as f64 / self.n as f64
+    }
+
+    fn is_done(&self, reached: Reached) -> bool {
+        reached.change <= self.tolerance || self.max_sweeps.is_some_and(|most| reached.sweeps >= most)
     }
 
     /// The same sweeps in plain Rust.
@@ -60,35 +80,62 @@ impl Workload for Laplace {
     const FORMATS: &[Format] = &[Format::Npy, Format::Png];
 
     fn run(&self, device: &Device, output: Option<&Output>) -> Result<Outcome> {
+        self.run_on_ranks(&World::alone(), device, output)
+    }
+
+    fn spans_ranks(&self) -> bool {
+        true
+    }
+
+    fn run_on_ranks(&self, world: &World, device: &Device, output: Option<&Output>) -> Result<Outcome> {
         let n = self.n;
-        let mut prev = Array::from_fn(device, [n + 2, n + 2], |index| self.start(index))?;
-        let mut next = prev.try_clone()?;
-        let mut iterations = 0_u64;
-        let (max_change, seconds) = timed(device, || {
-            let progress = progress("sweeps", None);
-            loop {
-                let change = device.run(sweep, [1..n + 1, 1..n + 1], (&mut next, &prev))?;
-                iterations += 1;
-                if change <= self.tolerance {
-                    return Ok(change);
-                }
+        ensure!(world.size() <= n, "{} ranks are more than the {n} rows of the plate", world.size());
+        if let Some(path) = &self.checkpoint {
+            Output::new(path, "laplace --checkpoint", &[Format::Npy])?;
+        }
+        let blocks = Split::new([n + 2, n + 2]).halo(1).among(world, device)?;
+        let (mut prev, mut reached) = match &self.resume {
+            Some(path) => checkpoint::load(&blocks, path, |index| self.start(index))?,
+            None => (DistributedArray::from_fn(&blocks, |index| self.start(index))?, Reached::START),
+        };
+        let (mut next, earlier) = (prev.try_clone()?, reached.sweeps);
+        world.barrier();
+        let ((), seconds) = timed(device, || {
+            let progress = if world.rank() == 0 { progress("sweeps", None) } else { ProgressBar::hidden() };
+            while !self.is_done(reached) {
+                reached.change = blocks.run(sweep, [1..n + 1, 1..n + 1], (&mut next, prev.with_halos()))?;
+                reached.sweeps += 1;
                 std::mem::swap(&mut prev, &mut next);
+                if let Some(path) = &self.checkpoint
+                    && (reached.sweeps.is_multiple_of(self.checkpoint_every) || self.is_done(reached))
+                {
+                    checkpoint::save(&mut prev, reached, path)?;
+                }
                 progress.inc(1);
-                if iterations.is_multiple_of(64) {
-                    progress.set_message(format!(", largest change {change:.3e}"));
+                if reached.sweeps.is_multiple_of(64) {
+                    progress.set_message(format!(", largest change {:.3e}", reached.change));
                 }
             }
+            Ok(())
         })?;
         if let Some(output) = output {
-            output.save_plane(&next, |temperature| temperature)?;
+            output.save_distributed_plane(&prev)?;
         }
-        let bytes = 16.0 * (n * n) as f64 * iterations as f64;
-        let result = json!({ "iterations": iterations, "max_change": max_change });
-        Ok(Outcome { size: format!("{n} × {n}, {iterations} sweeps"), seconds, bytes, result })
+        let Reached { sweeps, change } = reached;
+        let bytes = 16.0 * (n * n) as f64 * (sweeps - earlier) as f64;
+        let result = json!({ "iterations": sweeps, "max_change": change });
+        Ok(Outcome { size: format!("{n} × {n}, {sweeps} sweeps"), seconds, bytes, result })
     }
 
     fn checked(device: &Device) -> Result<Outcome> {
-        let plate = Self { n: 1500, tolerance: 0.5 };
+        let plate = Self {
+            n: 1500,
+            tolerance: 0.5,
+            max_sweeps: None,
+            checkpoint: None,
+            checkpoint_every: 1,
+            resume: None,
+        };
         let (outcome, (iterations, change)) = (plate.run(device, None)?, plate.serially());
         let expected = json!({ "iterations": iterations, "max_change": change });
         ensure!(outcome.result == expected, "got {}, and plain loops give {expected}", outcome.result);

@@ -7,6 +7,7 @@ mod ann;
 #[allow(unsafe_code, reason = "the peers are C and CUDA C++")]
 mod bench;
 mod bfs;
+mod checkpoint;
 mod cooling;
 mod floyd;
 mod julia;
@@ -25,7 +26,8 @@ mod xyz;
 
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
-use workload::{Common, Workload};
+use warpweft::distributed::{self, World};
+use workload::{Common, Usage, Workload, require_one_rank};
 
 /// Scientific workloads on CPU threads or an NVIDIA GPU, with the same bits on both.
 #[derive(Parser)]
@@ -47,11 +49,14 @@ macro_rules! commands {
             Bench(bench::Options),
         }
 
-        fn run(Arguments { common, command }: Arguments) -> anyhow::Result<()> {
+        fn run(world: &World, Arguments { common, command }: Arguments) -> anyhow::Result<()> {
             match command.unwrap_or(Command::All) {
-                Command::All => all::run(&common, &[$((<$options>::NAME, <$options>::checked)),*]),
-                $(Command::$name(options) => workload::run(&common, &options),)*
-                Command::Bench(options) => bench::run(&common, &options),
+                Command::All => {
+                    require_one_rank(world, "all")?;
+                    all::run(&common, &[$((<$options>::NAME, <$options>::checked)),*])
+                }
+                $(Command::$name(options) => workload::run(world, &common, &options),)*
+                Command::Bench(options) => require_one_rank(world, "bench").and_then(|()| bench::run(&common, &options)),
             }
         }
     };
@@ -71,12 +76,30 @@ commands! {
     Solve(solve::Solve),
 }
 
-fn main() -> ExitCode {
-    match run(Arguments::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::from(if error.is::<workload::Usage>() { 2 } else { 1 })
+/// However many ranks there are, help and a mistake in the arguments are printed once.
+fn parse_and_run(world: &World) -> anyhow::Result<ExitCode> {
+    let outcome = match Arguments::try_parse() {
+        Ok(arguments) => run(world, arguments),
+        Err(error) if error.use_stderr() && world.size() > 1 => {
+            Err(Usage(error.to_string().trim_start_matches("error: ").trim_end().into()).into())
         }
+        Err(error) => {
+            if world.rank() == 0 {
+                // A closed pipe is no failure here.
+                let _ = error.print();
+            }
+            return Ok(ExitCode::from(if error.use_stderr() { 2 } else { 0 }));
+        }
+    };
+    match outcome {
+        Err(error) if error.is::<Usage>() && world.size() > 1 => world.fail(2, format_args!("{error:#}")),
+        other => other.map(|()| ExitCode::SUCCESS),
     }
+}
+
+fn main() -> ExitCode {
+    distributed::run(parse_and_run).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+    })
 }

@@ -5,7 +5,8 @@ use crate::workload::Usage;
 use anyhow::{Context, Result, bail, ensure};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use warpweft::{Array, MtxElement, NpyElement};
+use warpweft::distributed::DistributedArray;
+use warpweft::{Array, Device, MtxElement, NpyElement};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -82,6 +83,14 @@ impl Output {
     /// Saves a vector or a matrix as `.mtx` or `.npy`.
     pub fn save_matrix<T: MtxElement + NpyElement, const R: usize>(&self, array: &Array<T, R>) -> Result<()> {
         if self.format == Format::Mtx { Ok(array.save_mtx(&self.path)?) } else { self.save_array(array) }
+    }
+
+    /// Saves a plane that spans ranks. Only `.npy` is written without rank 0 holding all of it.
+    pub fn save_distributed_plane(&self, plane: &DistributedArray<f64, 2>) -> Result<()> {
+        if self.format == Format::Npy {
+            return Ok(plane.save_npy(&self.path)?);
+        }
+        plane.gather(&Device::cpu())?.map_or(Ok(()), |whole| self.save_plane(&whole, |value| value))
     }
 
     /// Saves a plane. In a picture, `shade` of each value sets its colour.

@@ -1,13 +1,14 @@
 //! What all workloads share: their common flags, and how one is run and reported.
 
 use crate::output::{Format, Output};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 use std::fmt;
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::Instant;
+use warpweft::distributed::World;
 use warpweft::{Device, DeviceKind};
 
 #[derive(clap::Args)]
@@ -23,16 +24,21 @@ pub struct Common {
     output: Option<PathBuf>,
 }
 
-/// `None` for `auto`.
 #[derive(Clone)]
-struct DeviceChoice(Option<DeviceKind>);
+enum DeviceChoice {
+    Best,
+    /// The rank's own GPU.
+    Gpu,
+    Exactly(DeviceKind),
+}
 
 fn parse_device(name: &str) -> Result<DeviceChoice, &'static str> {
     match name {
-        "auto" => Ok(DeviceChoice(None)),
+        "auto" => Ok(DeviceChoice::Best),
+        "cuda" => Ok(DeviceChoice::Gpu),
         _ => name
             .parse()
-            .map(|kind| DeviceChoice(Some(kind)))
+            .map(DeviceChoice::Exactly)
             .map_err(|_| "expected auto, cpu, cuda, cuda:N or emulated"),
     }
 }
@@ -57,7 +63,27 @@ impl std::error::Error for Usage {}
 impl Common {
     /// Opens the device, and says which it is and what compiled its kernels.
     pub fn open_device(&self) -> Result<Device> {
-        let device = self.device.0.map_or_else(Device::best, Device::open)?;
+        self.open_on_ranks(&World::alone())
+    }
+
+    /// Opens each rank's device. Rank 0 speaks for all.
+    fn open_on_ranks(&self, world: &World) -> Result<Device> {
+        let device = match self.device {
+            DeviceChoice::Best => world.best_device(),
+            DeviceChoice::Gpu => world.gpu(),
+            DeviceChoice::Exactly(kind) => Device::open(kind),
+        }?;
+        if world.rank() > 0 {
+            return Ok(device);
+        }
+        if world.size() > 1 {
+            let route = match device.kind() {
+                DeviceKind::Cuda(_) if world.is_cuda_aware() => ", with CUDA-aware MPI",
+                DeviceKind::Cuda(_) => ", with halos through pinned memory",
+                _ => "",
+            };
+            eprint!("{} ranks{route}; rank 0 has ", world.size());
+        }
         let compiler = compiler(&device);
         eprintln!(
             "{device}: {}; kernels built by {}",
@@ -89,6 +115,16 @@ pub trait Workload {
     const FORMATS: &[Format];
 
     fn run(&self, device: &Device, output: Option<&Output>) -> Result<Outcome>;
+
+    /// Whether it can span several ranks, with these flags.
+    fn spans_ranks(&self) -> bool {
+        false
+    }
+
+    /// [`run`](Self::run) on every rank. Only the outcome of rank 0 is reported.
+    fn run_on_ranks(&self, _: &World, device: &Device, output: Option<&Output>) -> Result<Outcome> {
+        self.run(device, output)
+    }
 
     /// Runs at a modest size, and fails unless the result agrees with an independent one.
     fn checked(device: &Device) -> Result<Outcome>;
@@ -145,10 +181,23 @@ pub fn report(workload: &str, device: &Device, outcome: &Outcome) -> Value {
     })
 }
 
-pub fn run<W: Workload>(common: &Common, workload: &W) -> Result<()> {
+pub fn require_one_rank(world: &World, command: &str) -> Result<()> {
+    let ranks = world.size();
+    let mistake = format!("this `{command}` runs on one rank, not {ranks}; only `laplace` spans several");
+    ensure!(ranks == 1, Usage(mistake));
+    Ok(())
+}
+
+pub fn run<W: Workload>(world: &World, common: &Common, workload: &W) -> Result<()> {
+    if !workload.spans_ranks() {
+        require_one_rank(world, W::NAME)?;
+    }
     let output = common.output(W::NAME, W::FORMATS)?;
-    let device = common.open_device()?;
-    let outcome = workload.run(&device, output.as_ref())?;
+    let device = common.open_on_ranks(world)?;
+    let outcome = workload.run_on_ranks(world, &device, output.as_ref())?;
+    if world.rank() > 0 {
+        return Ok(());
+    }
     if common.json {
         return print(report(W::NAME, &device, &outcome));
     }

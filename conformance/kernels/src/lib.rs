@@ -7,6 +7,7 @@ pub mod algorithms;
 pub mod arguments;
 pub mod atomics;
 pub mod complex;
+pub mod distributed;
 pub mod faults;
 pub mod loops;
 pub mod maths;

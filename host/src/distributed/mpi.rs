@@ -66,13 +66,15 @@ impl Mpi {
 
     /// Whether the library says that it takes addresses on a GPU.
     pub fn is_cuda_aware(&self) -> bool {
-        // An extension, which not every library has.
+        // An extension, which not every library has. Open MPI 4 answers for how it was built, even
+        // while its switch is off, as it is by default in conda-forge's.
         #[cfg(target_os = "linux")]
-        // SAFETY: the function has this type wherever it exists.
+        // SAFETY: both have these types wherever they exist.
         unsafe {
             let found = libc::dlsym(libc::RTLD_DEFAULT, c"MPIX_Query_cuda_support".as_ptr());
             let query = std::mem::transmute::<*mut libc::c_void, Option<extern "C" fn() -> c_int>>(found);
-            query.is_some_and(|query| query() == 1)
+            let switch = libc::dlsym(libc::RTLD_DEFAULT, c"opal_cuda_support".as_ptr()).cast::<bool>();
+            query.is_some_and(|query| query() == 1) && switch.as_ref().is_none_or(|&on| on)
         }
         #[cfg(not(target_os = "linux"))]
         false
