@@ -23,9 +23,9 @@ impl Folder {
         command.args(["--kill-after=10", "120"]).current_dir(&self.0);
         if ranks > 0 && cfg!(feature = "mpi") {
             command.args(["mpirun", "-n", &ranks.to_string()]);
-            // Jobs that start together would race to make Open MPI's folder.
-            command.envs(settings.filter_map(|line| line.split_once('='))).env("TMPDIR", self.0.path());
         }
+        // Jobs that start together would race to make Open MPI's folder.
+        command.envs(settings.filter_map(|line| line.split_once('='))).env("TMPDIR", self.0.path());
         command.arg(COMMAND).args(arguments.split(' '));
         command
     }

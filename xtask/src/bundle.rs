@@ -3,6 +3,7 @@
 use crate::arguments::Arguments;
 use crate::checkout::{Checkout, WORKLOADS};
 use crate::driver::Libcuda;
+use crate::mpi::Mpi;
 use crate::{cargo, compilers, ensure};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -29,14 +30,20 @@ fn bundle(checkout: &Checkout, forced: Option<Compiler>, out: &Path) -> Result<(
     ensure(replaceable, format!("{} is not empty and is not a bundle, so it is left alone", out.display()))?;
     let strip = process::require("strip", "install binutils")?;
     let compiler = compilers::prepare(forced)?;
-    let programs = build(checkout, compiler)?;
+    let programs = build(checkout, compiler, false)?;
 
     files::write(&out.join(LABEL), format!("Kernels compiled by {compiler}\n"))?;
-    for stale in ["conformance", "tests", "examples", "peers"] {
+    for stale in ["conformance", "tests", "examples", "peers", "mpi"] {
         files::remove(&out.join(stale))?;
     }
     let conformance = checkout.members.iter().filter(|member| member.name == CONFORMANCE);
     let conformance_tests: Vec<_> = conformance.flat_map(|member| &member.tests).collect();
+    let add = |program: &cargo::Executable, folder: &Path| -> Result<u64> {
+        let copy = folder.join(&program.name);
+        files::create_dir(folder)?;
+        process::output(Command::new(&strip).arg("-o").arg(&copy).arg(&program.path))?;
+        Ok(copy.metadata().at(&copy)?.len())
+    };
     let mut bytes = 0;
     for program in programs {
         let folder = match program.kind.as_str() {
@@ -45,10 +52,16 @@ fn bundle(checkout: &Checkout, forced: Option<Compiler>, out: &Path) -> Result<(
             _ if program.name == "warpweft" => out.to_owned(),
             _ => out.join("examples"),
         };
-        let copy = folder.join(&program.name);
-        files::create_dir(&folder)?;
-        process::output(Command::new(&strip).arg("-o").arg(&copy).arg(&program.path))?;
-        bytes += copy.metadata().at(&copy)?.len();
+        bytes += add(&program, &folder)?;
+    }
+    // A build of their own, so that the other programs start on a node that has no MPI.
+    match Mpi::find() {
+        Ok(_) => {
+            for program in build(checkout, compiler, true)? {
+                bytes += add(&program, &out.join("mpi"))?;
+            }
+        }
+        Err(reason) => eprintln!("The programs for several ranks are left out. {reason}"),
     }
     bytes += copy_folder(&checkout.root.join("workloads/peers"), &out.join("peers"))?;
     files::write_executable(&out.join("run.sh"), SCRIPT)?;
@@ -63,16 +76,20 @@ fn bundle(checkout: &Checkout, forced: Option<Compiler>, out: &Path) -> Result<(
 }
 
 /// Builds the command, and the programs and tests of the unpublished packages that use the GPU.
-fn build(checkout: &Checkout, compiler: Compiler) -> Result<Vec<cargo::Executable>> {
+/// With `mpi`, the tests are only those that need it.
+fn build(checkout: &Checkout, compiler: Compiler, mpi: bool) -> Result<Vec<cargo::Executable>> {
     let mut build = cargo::at(&checkout.root);
     build.args(["build", "--release", "--bins"]).env(compiler::VARIABLE, compiler.to_string());
     for member in &checkout.members {
+        let name = &member.name;
         let is_gpu_test = member.has_cuda_feature && !member.is_published && member.builds_with(compiler);
-        if is_gpu_test || member.name == WORKLOADS {
-            build.arg(format!("--package={}", member.name)).arg(format!("--features={}/cuda", member.name));
+        let tests = if mpi { &member.mpi_tests } else { &member.tests };
+        if name == WORKLOADS || (is_gpu_test && !(mpi && tests.is_empty())) {
+            build.arg(format!("--package={name}")).arg(format!("--features={name}/cuda"));
+            build.args(mpi.then(|| format!("--features={name}/mpi")));
         }
         if is_gpu_test {
-            build.args(member.tests.iter().map(|test| format!("--test={test}")));
+            build.args(tests.iter().map(|test| format!("--test={test}")));
         }
     }
     cargo::executables(Libcuda::prepare()?.apply(&mut build))

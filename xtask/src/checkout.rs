@@ -23,8 +23,10 @@ pub struct Member {
     pub version: String,
     pub is_published: bool,
     pub has_cuda_feature: bool,
-    /// The names of its integration tests.
+    features: Vec<String>,
+    /// The names of its integration tests that need no MPI, and of those that do.
     pub tests: Vec<String>,
+    pub mpi_tests: Vec<String>,
     /// Whether it has `[package.metadata.warpweft] compiler = "nvvm"`.
     needs_nvvm: bool,
     /// Set if its build script compiles kernels.
@@ -63,6 +65,21 @@ impl Checkout {
         let exclusions = left_out.map(|member| format!("--exclude={}", member.name));
         std::iter::once("--workspace".to_owned()).chain(exclusions).collect()
     }
+
+    /// `--all-features` for that selection, or all but `mpi`.
+    pub fn all_features(&self, compiler: Compiler, with_mpi: bool) -> String {
+        if with_mpi {
+            return "--all-features".into();
+        }
+        let members = self.members.iter().filter(|member| member.builds_with(compiler));
+        let features = members.flat_map(|Member { name, features, .. }| {
+            features
+                .iter()
+                .filter(|&feature| feature != "mpi")
+                .map(move |feature| format!("{name}/{feature}"))
+        });
+        format!("--features={}", features.collect::<Vec<_>>().join(","))
+    }
 }
 
 impl Member {
@@ -78,9 +95,15 @@ impl Member {
             rust_version: package["rust_version"].as_str().map(str::to_owned),
         };
         let tests = package["targets"].as_array()?.iter().filter(|target| target["kind"][0] == "test");
+        let named = |needs_mpi: bool| {
+            let chosen = tests.clone().filter(|test| (test["required-features"][0] == "mpi") == needs_mpi);
+            chosen.filter_map(|test| Some(test["name"].as_str()?.to_owned())).collect()
+        };
         Some(Self {
             name,
-            tests: tests.filter_map(|test| Some(test["name"].as_str()?.to_owned())).collect(),
+            tests: named(false),
+            mpi_tests: named(true),
+            features: package["features"].as_object()?.keys().cloned().collect(),
             version: package["version"].as_str()?.to_owned(),
             is_published: package["publish"].is_null(),
             has_cuda_feature: package["features"]["cuda"].is_array(),

@@ -3,6 +3,7 @@
 use crate::arguments::Arguments;
 use crate::checkout::Checkout;
 use crate::driver;
+use crate::mpi::Mpi;
 use crate::ptxas::Ptxas;
 use std::path::PathBuf;
 use std::process::Command;
@@ -22,6 +23,9 @@ pub fn run(_: &Checkout, arguments: Arguments) -> Result<()> {
     row("Rust", Some(rust.release().into()), "");
     row("NVIDIA driver", shown(driver.clone()), "workloads run on the CPU; a GPU needs driver 525 or newer");
     row("GPU", gpus(), "nvidia-smi lists none");
+    let mpi = Mpi::find();
+    let remedy = mpi.as_ref().err().map(|reason| format!("only several ranks need it. {reason}"));
+    row("MPI", shown(mpi.ok().map(|mpi| mpi.mpirun)), &remedy.unwrap_or_default());
 
     println!("Compiling kernels");
     let described = nvvm.as_ref().map(|nvvm| format!("with libNVVM {}", nvvm.cuda()));

@@ -52,14 +52,17 @@ impl Libcuda {
 
 /// The NVIDIA driver's library, where the dynamic loader would find it.
 pub fn find_driver() -> Option<PathBuf> {
-    let listing = ["ldconfig", "/sbin/ldconfig"]
-        .into_iter()
-        .find_map(|ldconfig| process::output(Command::new(ldconfig).arg("-p")).ok());
     let on_path = loader_folders().into_iter().map(|folder| folder.join(LIBRARY));
-    on_path.chain(listed(&listing.unwrap_or_default())).find(|library| {
+    on_path.chain(listed(&loader_cache())).find(|library| {
         // Links to a toolkit's stub are common in containers.
         library.canonicalize().is_ok_and(|real| !real.iter().any(|part| part == "stubs"))
     })
+}
+
+/// The output of `ldconfig -p`.
+pub fn loader_cache() -> String {
+    let listing = |ldconfig| process::output(Command::new(ldconfig).arg("-p")).ok();
+    ["ldconfig", "/sbin/ldconfig"].into_iter().find_map(listing).unwrap_or_default()
 }
 
 /// The stub that was fetched before, or a toolkit's.

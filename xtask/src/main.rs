@@ -8,6 +8,7 @@ mod ci;
 mod compilers;
 mod doctor;
 mod driver;
+mod mpi;
 mod new;
 mod ptx;
 mod ptxas;
@@ -23,6 +24,7 @@ use warpweft_build::setup;
 const USAGE: &str = "Usage: cargo xtask COMMAND
 
   run [WORKLOAD ...]   Build and run `warpweft`, on the GPU if there is a driver; by default `all`
+      [--ranks N]      The same with MPI, as N ranks on this machine; by default `laplace`
   test                 Compile and assemble all kernels, then run all tests
   doctor               Show what this machine has, what is missing and how to get it
   setup COMPILER       Set up a kernel compiler (see below)

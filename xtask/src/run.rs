@@ -3,7 +3,9 @@
 use crate::arguments::Arguments;
 use crate::checkout::{Checkout, WORKLOADS};
 use crate::driver::{self, Libcuda};
+use crate::mpi::{self, Mpi};
 use crate::{cargo, compilers};
+use std::num::NonZeroUsize;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,11 +14,18 @@ use warpweft_build::error::{At, Error, Result};
 
 pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
     let forced = arguments.compiler()?;
+    let ranks: Option<NonZeroUsize> = arguments.option("--ranks")?;
     let mut arguments = arguments.rest();
     if arguments.is_empty() {
-        arguments.push("all".into());
+        arguments.push(if ranks.is_some() { "laplace" } else { "all" }.into());
     }
-    hand_over(Command::new(build_command(checkout, forced)?).args(arguments))
+    let Some(ranks) = ranks else {
+        return hand_over(Command::new(build_command(checkout, forced, None)?).args(arguments));
+    };
+    let found = Mpi::find()?;
+    let mut mpirun = Command::new(&found.mpirun);
+    mpirun.args(["-n", &ranks.to_string()]).arg(build_command(checkout, forced, Some(&found))?);
+    hand_over(mpi::on_this_machine(mpirun.args(arguments)))
 }
 
 pub fn cargo(_: &Checkout, arguments: Arguments) -> Result<()> {
@@ -25,9 +34,11 @@ pub fn cargo(_: &Checkout, arguments: Arguments) -> Result<()> {
 }
 
 /// Builds the `warpweft` command for this machine.
-pub fn build_command(checkout: &Checkout, forced: Option<Compiler>) -> Result<PathBuf> {
+pub fn build_command(checkout: &Checkout, forced: Option<Compiler>, mpi: Option<&Mpi>) -> Result<PathBuf> {
     let mut build = cargo::at(&checkout.root);
-    build.args(["build", "--release", "--package", WORKLOADS, "--bin", "warpweft"]);
+    build
+        .args(["build", "--release", "--package", WORKLOADS, "--bin", "warpweft"])
+        .args(mpi.map(|_| "--features=mpi"));
     if driver::find_driver().is_some() {
         build.env(compiler::VARIABLE, compilers::prepare(forced)?.to_string());
         Libcuda::prepare()?.apply(&mut build).arg("--features=cuda");

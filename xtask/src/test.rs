@@ -3,6 +3,7 @@
 use crate::arguments::Arguments;
 use crate::checkout::Checkout;
 use crate::driver::Libcuda;
+use crate::mpi::Mpi;
 use crate::ptxas::Ptxas;
 use crate::{cargo, compilers, heading, ptx};
 use warpweft_build::compiler::{self, Compiler};
@@ -17,7 +18,7 @@ pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
 
 pub fn test(checkout: &Checkout, forced: Option<Compiler>) -> Result<()> {
     let compilers = compilers::prepare_all(forced)?;
-    let libcuda = Libcuda::prepare()?;
+    let (libcuda, mpi) = (Libcuda::prepare()?, Mpi::find());
     for &compiler in &compilers {
         heading(format!("All kernels, compiled by {compiler} and assembled"));
         ptx::check(checkout, compiler)?;
@@ -26,9 +27,12 @@ pub fn test(checkout: &Checkout, forced: Option<Compiler>) -> Result<()> {
     // Without a GPU no kernel runs, so one compiler's are enough to test with.
     let tested = if libcuda.is_stub() { &compilers[..1] } else { &compilers };
     for &compiler in tested {
-        heading(format!("All tests, with all features and kernels compiled by {compiler}"));
+        let but = if mpi.is_ok() { "" } else { " but mpi," };
+        heading(format!("All tests, with all features{but} and kernels compiled by {compiler}"));
         let mut tests = cargo::at(&checkout.root);
-        tests.args(["test", "--all-features", "--no-fail-fast"]).args(checkout.selection(compiler));
+        tests
+            .args(["test", &checkout.all_features(compiler, mpi.is_ok()), "--no-fail-fast"])
+            .args(checkout.selection(compiler));
         process::run(libcuda.apply(&mut tests).env(compiler::VARIABLE, compiler.to_string()))?;
     }
 
@@ -53,6 +57,9 @@ pub fn test(checkout: &Checkout, forced: Option<Compiler>) -> Result<()> {
         heading("Passed. There is no NVIDIA driver here, so the GPU tests were built but skipped");
     } else {
         heading("Passed");
+    }
+    if let Err(reason) = mpi {
+        eprintln!("The tests with several ranks were skipped. {reason}");
     }
     Ok(())
 }

@@ -5,6 +5,7 @@
 #   tests      the test programs and examples; a missing GPU is a failure
 #   memcheck   the GPU conformance tests under compute-sanitizer's memcheck
 #   racecheck  the same under its racecheck
+#   mpi        the tests with 1 to 4 ranks, if the bundle has them and this machine has mpirun
 #   all        `warpweft all`: every workload, checked
 #   bench      `warpweft bench`: speed beside the peers, which needs nvcc and a C compiler
 set -u
@@ -48,10 +49,19 @@ sanitize() {
 
 step_memcheck() { sanitize memcheck; }
 step_racecheck() { sanitize racecheck; }
+step_mpi() {
+    if [ ! -d "$here/mpi" ]; then
+        summary+=("skipped        mpi: the bundle was made without MPI")
+    elif ! command -v mpirun > /dev/null; then
+        summary+=("skipped        mpi: there is no mpirun")
+    else
+        check mpi "$here/mpi/distributed" --quiet --test-threads 4
+    fi
+}
 step_all() { check all "$here/warpweft" all --device cuda; }
 step_bench() { check bench "$here/warpweft" bench --device cuda; }
 
-[ $# -gt 0 ] || set -- tests memcheck racecheck all bench
+[ $# -gt 0 ] || set -- tests memcheck racecheck mpi all bench
 for step in "$@"; do
     if ! declare -F "step_$step" > /dev/null; then
         sed -n '2,/^set /s/^# \?//p' "$0" >&2

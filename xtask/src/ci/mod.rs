@@ -5,6 +5,7 @@ mod outside;
 use crate::arguments::{Arguments, misuse};
 use crate::checkout::Checkout;
 use crate::driver::Libcuda;
+use crate::mpi::{self, Mpi};
 use crate::{cargo, compilers, heading, run, test};
 use std::path::PathBuf;
 use std::process::Command;
@@ -19,12 +20,15 @@ pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
     let workloads: Vec<_> = std::iter::from_fn(|| checker.as_ref().and_then(|_| arguments.word())).collect();
     arguments.finish()?;
 
+    // Elsewhere a missing MPI only skips tests.
+    let mpi = Mpi::find()?;
+
     let steps: [(&str, &dyn Fn() -> Result<()>); 8] = [
         ("format", &|| process::run(cargo::at(&checkout.root).args(["fmt", "--all", "--check"]))),
         ("setup", &|| [Compiler::Llvm, Compiler::Nvvm].into_iter().try_for_each(set_up)),
         ("lint", &|| lint(checkout)),
         ("test", &|| test::test(checkout, None)),
-        ("workloads", &|| run_workloads(checkout, checker.as_ref(), &workloads)),
+        ("workloads", &|| run_workloads(checkout, &mpi, checker.as_ref(), &workloads)),
         ("new", &|| outside::new_project(checkout)),
         ("git", &|| outside::install_from_git(checkout)),
         ("package", &|| outside::install_packages(checkout)),
@@ -67,13 +71,22 @@ fn lint(checkout: &Checkout) -> Result<()> {
     process::run(on_workspace(&["doc", "--no-deps", "--all-features"]).env("RUSTDOCFLAGS", "-D warnings"))
 }
 
-/// Runs what `cargo xtask run` runs, then has `checker` compare `workloads` with known answers.
-fn run_workloads(checkout: &Checkout, checker: Option<&PathBuf>, workloads: &[String]) -> Result<()> {
-    let command = run::build_command(checkout, None)?;
+/// Runs what `cargo xtask run` runs, then has `checker` compare `workloads` with known answers,
+/// and `laplace` again on three ranks. One build with MPI serves for both.
+fn run_workloads(
+    checkout: &Checkout,
+    mpi: &Mpi,
+    checker: Option<&PathBuf>,
+    workloads: &[String],
+) -> Result<()> {
+    let command = run::build_command(checkout, None, Some(mpi))?;
     process::run(Command::new(&command).arg("all"))?;
     let Some(checker) = checker else {
         eprintln!("Skipped the comparison with known answers: no `--answers` was given");
         return Ok(());
     };
-    process::run(Command::new(checker).arg(command).args(workloads))
+    process::run(Command::new(checker).arg(&command).args(workloads))?;
+    let mut on_ranks = Command::new(checker);
+    on_ranks.arg(&command).args(["laplace", "--launcher", "mpirun -n 3"]);
+    process::run(mpi::on_this_machine(&mut on_ranks))
 }
