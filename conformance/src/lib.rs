@@ -117,3 +117,7 @@ struct Porting;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/tutorial.md")]
 struct Tutorial;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/distributed.md")]
+struct Distributed;

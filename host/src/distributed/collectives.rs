@@ -126,8 +126,8 @@ impl World {
     /// # Safety
     /// The memory is valid and left alone until the requests have been waited for.
     pub(super) unsafe fn start_send(&self, to: usize, data: *const u8, bytes: usize) -> Vec<Request> {
-        // SAFETY: the caller's promise.
         let start = |(at, bytes)| {
+            // SAFETY: the caller's promise.
             Some(unsafe { self.others()?.send(Channel::Work, to, data.wrapping_add(at), bytes) })
         };
         pieces(bytes).filter_map(start).collect()

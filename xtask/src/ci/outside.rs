@@ -160,6 +160,9 @@ impl Outside {
             install.args(source).args(["--debug", "--force", "--root"]).arg(&self.folder);
             process::run(install.args(compiler.map(|_| "--features=cuda")))?;
             process::run(self.start(&program, compiler).arg("all"))?;
+            let as_ranks = process::output(self.start(&program, compiler).env("OMPI_COMM_WORLD_SIZE", "2"));
+            let refused = as_ranks.is_err_and(|error| error.to_string().contains("`mpi` feature"));
+            ensure(refused, "without MPI, the command ran as one of several ranks")?;
             expect_kernels(&program, &format!("{WORKLOADS}-kernels"), compiler)?;
         }
         Ok(())
