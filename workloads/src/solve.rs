@@ -5,13 +5,17 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use std::f64::consts::PI;
 use std::path::PathBuf;
+use warpweft::distributed::{DistributedCsr, World};
 use warpweft::linalg::{self, Cholesky};
-use warpweft::solvers::{Stop, bicgstab, cg, cg_multi_shift};
+use warpweft::solvers::{LinearOperator, Stop, bicgstab, cg, cg_multi_shift};
 use warpweft::{Array, ArrayView, Csr, Device, blas};
 
 /// A dense matrix of this many elements takes 8 GiB, and its factors as much again.
 const MOST_DENSE_ELEMENTS: usize = 1 << 30;
 const DEFAULT_DENSE_SIDE: usize = 12;
+
+/// x and the number of iterations, and the seconds that they took.
+type Solution<const R: usize> = ((Array<f64, R>, usize), f64);
 
 /// Solves A x = b
 #[derive(clap::Args)]
@@ -107,8 +111,20 @@ impl Solve {
         self.max_iterations.map_or(stop, |most| stop.max_iterations(most))
     }
 
-    /// x and the number of iterations, and the seconds that they took.
-    fn solution(&self, a: &Csr<f64>, b: &Array<f64, 1>) -> Result<((Array<f64, 1>, usize), f64)> {
+    /// A and b, checked.
+    fn problem(&self, device: &Device) -> Result<(Csr<f64>, Array<f64, 1>)> {
+        let side = if self.method.is_dense() { DEFAULT_DENSE_SIDE } else { Source::DEFAULT_SIDE };
+        let a = self.source.load(device, side)?;
+        self.method.admit(&a).with_context(|| self.source.name())?;
+        let [rows, _] = a.shape();
+        let b = match &self.rhs {
+            Some(path) => matrix::load_vector(device, path, rows, "rows")?,
+            None => Array::filled(device, rows, 1.0)?,
+        };
+        Ok((a, b))
+    }
+
+    fn solution(&self, a: &Csr<f64>, b: &Array<f64, 1>) -> Result<Solution<1>> {
         let device = a.device();
         let mut x = Array::zeros(device, a.shape()[1])?;
         let dense = if self.method.is_dense() { a.to_dense()? } else { Array::zeros(device, [0, 0])? };
@@ -125,8 +141,22 @@ impl Solve {
         })
     }
 
-    fn one_system(&self, a: &Csr<f64>, b: &Array<f64, 1>, output: Option<&Output>) -> Result<Outcome> {
-        let ((x, iterations), seconds) = self.solution(a, b).with_context(|| self.source.name())?;
+    /// A row for each shift.
+    fn shifted_solutions(&self, a: impl LinearOperator<f64>, b: &Array<f64, 1>) -> Result<Solution<2>> {
+        let mut xs = Array::zeros(b.device(), [self.shifts.len(), b.len()])?;
+        timed(b.device(), || {
+            let solved = cg_multi_shift(a, &self.shifts, b, &mut xs, self.stop())?;
+            Ok((xs, solved.iter().map(|solved| solved.iterations).max().unwrap_or(0)))
+        })
+    }
+
+    fn one_system(
+        &self,
+        a: &Csr<f64>,
+        b: &Array<f64, 1>,
+        ((x, iterations), seconds): Solution<1>,
+        output: Option<&Output>,
+    ) -> Result<Outcome> {
         let (x_norm, residual) = (blas::norm2(&x)?, residual(a, 0.0, x.view(), b)?);
         ensure!(
             x_norm.is_finite() && residual.is_finite(),
@@ -146,11 +176,13 @@ impl Solve {
         Ok(Outcome { size: matrix::size(a), seconds, bytes: self.method.bytes(a, iterations), result })
     }
 
-    fn shifted_systems(&self, a: &Csr<f64>, b: &Array<f64, 1>, output: Option<&Output>) -> Result<Outcome> {
-        let mut xs = Array::zeros(a.device(), [self.shifts.len(), b.len()])?;
-        let (solved, seconds) =
-            timed(a.device(), || Ok(cg_multi_shift(a, &self.shifts, b, &mut xs, self.stop())?))
-                .with_context(|| self.source.name())?;
+    fn shifted_systems(
+        &self,
+        a: &Csr<f64>,
+        b: &Array<f64, 1>,
+        ((xs, iterations), seconds): Solution<2>,
+        output: Option<&Output>,
+    ) -> Result<Outcome> {
         let (mut x_norms, mut residuals) = (Vec::new(), Vec::new());
         for (k, &shift) in self.shifts.iter().enumerate() {
             let x = xs.view().part::<_, 1>(k)?;
@@ -160,7 +192,6 @@ impl Solve {
         if let Some(output) = output {
             output.save_matrix(&xs)?;
         }
-        let iterations = solved.iter().map(|solved| solved.iterations).max().unwrap_or(0);
         let result = json!({ "x_norm": x_norms, "residual": residuals, "iterations": iterations });
         Ok(Outcome { size: matrix::size(a), seconds, bytes: self.method.bytes(a, iterations), result })
     }
@@ -175,18 +206,49 @@ impl Workload for Solve {
             self.shifts.is_empty() || self.method == Method::Cg,
             Usage("--shifts needs --method cg".into())
         );
-        let side = if self.method.is_dense() { DEFAULT_DENSE_SIDE } else { Source::DEFAULT_SIDE };
-        let a = self.source.load(device, side)?;
-        self.method.admit(&a).with_context(|| self.source.name())?;
-        let [rows, _] = a.shape();
-        let b = match &self.rhs {
-            Some(path) => matrix::load_vector(device, path, rows, "rows")?,
-            None => Array::filled(device, rows, 1.0)?,
-        };
+        let (a, b) = self.problem(device)?;
+        let name = || self.source.name();
         if self.shifts.is_empty() {
-            self.one_system(&a, &b, output)
+            self.one_system(&a, &b, self.solution(&a, &b).with_context(name)?, output)
         } else {
-            self.shifted_systems(&a, &b, output)
+            self.shifted_systems(&a, &b, self.shifted_solutions(&a, &b).with_context(name)?, output)
+        }
+    }
+
+    fn spans_ranks(&self) -> bool {
+        self.method == Method::Cg
+    }
+
+    /// Rank 0 reads the whole system into host memory, and at the end checks x against it.
+    fn run_on_ranks(&self, world: &World, device: &Device, output: Option<&Output>) -> Result<Outcome> {
+        if world.size() == 1 {
+            return self.run(device, output);
+        }
+        let host = Device::cpu();
+        let whole = (world.rank() == 0).then(|| self.problem(&host)).transpose()?;
+        let mut a = DistributedCsr::scatter(world, device, whole.as_ref().map(|(a, _)| a))?;
+        let b = world.scatter(whole.as_ref().map_or(Ok(&[][..]), |(_, b)| b.as_slice())?)?;
+        let b = Array::from_slice(device, b.len(), &b)?;
+        let solved = if self.shifts.is_empty() {
+            let mut x = Array::zeros(device, [1, b.len()])?;
+            let solve =
+                || Ok(cg(&mut a, &b, &mut x.view_mut().part::<usize, 1>(0)?, self.stop())?.iterations);
+            timed(device, solve).map(|(iterations, seconds)| ((x, iterations), seconds))
+        } else {
+            self.shifted_solutions(&mut a, &b)
+        };
+        let ((own, iterations), seconds) = solved.with_context(|| self.source.name())?;
+
+        let ([systems, _], mut xs) = (own.shape(), Vec::new());
+        for k in 0..systems {
+            xs.extend(world.gather(&own.view().part::<_, 1>(k)?.to_vec()?)?.unwrap_or_default());
+        }
+        let Some((a, b)) = whole else { return Ok(Outcome::default()) };
+        let xs = Array::from_slice(&host, [systems, b.len()], &xs)?;
+        if self.shifts.is_empty() {
+            self.one_system(&a, &b, ((xs.reshape(b.len())?, iterations), seconds), output)
+        } else {
+            self.shifted_systems(&a, &b, ((xs, iterations), seconds), output)
         }
     }
 

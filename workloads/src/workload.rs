@@ -130,6 +130,7 @@ pub trait Workload {
     fn checked(device: &Device) -> Result<Outcome>;
 }
 
+#[derive(Default)]
 pub struct Outcome {
     /// The size, for people.
     pub size: String,
@@ -183,7 +184,9 @@ pub fn report(workload: &str, device: &Device, outcome: &Outcome) -> Value {
 
 pub fn require_one_rank(world: &World, command: &str) -> Result<()> {
     let ranks = world.size();
-    let mistake = format!("this `{command}` runs on one rank, not {ranks}; only `laplace` spans several");
+    let mistake = format!(
+        "this `{command}` runs on one rank, not {ranks}; only `laplace` and `solve --method cg` span several"
+    );
     ensure!(ranks == 1, Usage(mistake));
     Ok(())
 }

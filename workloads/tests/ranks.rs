@@ -78,11 +78,38 @@ fn laplace_gives_one_ranks_bits() {
 
 #[test]
 #[cfg_attr(not(feature = "mpi"), ignore = "needs the mpi feature")]
+fn cg_gives_one_ranks_answer() {
+    let (folder, cpu) = (Folder::new(), warpweft::Device::cpu());
+    let b = warpweft::Array::from_fn(&cpu, 343, |i| (i % 11) as f64 - 4.0).unwrap();
+    b.save_npy(folder.0.path().join("b.npy")).unwrap();
+    for (ranks, flags) in [(2, "--rhs b.npy"), (3, "--method cg"), (4, "--shifts 2,0.5 --rhs b.npy")] {
+        let run = |ranks| {
+            let iterations =
+                folder.result(ranks, &format!("solve --n 7 {flags} --output x.npy"))["iterations"].as_u64();
+            let file = folder.read("x.npy");
+            let elements = file.rchunks_exact(8).take(343 * if flags.contains("shifts") { 2 } else { 1 });
+            (
+                iterations.unwrap(),
+                elements.map(|bytes| f64::from_ne_bytes(bytes.try_into().unwrap())).collect::<Vec<_>>(),
+            )
+        };
+        let (alone, shared) = (run(0), run(ranks));
+        assert!(alone.0.abs_diff(shared.0) <= 1 && alone.1.len() == shared.1.len());
+        assert!(alone.1.iter().zip(shared.1).all(|(a, b)| (a - b).abs() < 1e-8), "{flags}");
+    }
+}
+
+#[test]
+#[cfg_attr(not(feature = "mpi"), ignore = "needs the mpi feature")]
 fn mistakes_end_the_job_with_one_message() {
     let folder = Folder::new();
     folder.fails(3, "laplace --n 2", 1, "error: 3 ranks are more than the 2 rows");
     folder.fails(2, "laplace --n 0", 2, "error: invalid value '0'");
     folder.fails(2, "triad", 2, "`triad` runs on one rank, not 2");
+    folder.fails(2, "solve --method lu", 2, "`solve` runs on one rank");
+    folder.fails(2, "solve --n 1", 1, "2 ranks are more than its 1 rows");
+    folder.fails(3, "solve --matrix absent.mtx", 1, "error: rank 0: cannot read absent.mtx");
+    folder.fails(3, "solve --n 9 --max-iterations 2", 1, "cg did not converge");
     folder.fails(2, "all", 2, "`all` runs on one rank");
     fs::create_dir(folder.0.path().join("taken.npy")).unwrap();
     folder.fails(2, "laplace --n 9 --output taken.npy", 1, "error: rank 0: cannot write taken.npy");
