@@ -1,11 +1,11 @@
-//! Takes the place of the `mpi` module without that feature. No value of these types can exist.
+//! Takes the place of the `mpi` module without that feature. No `Mpi` can exist.
 
 use super::Channel;
 use crate::Result;
 
 pub(super) enum Mpi {}
 
-pub(super) enum Request {}
+pub(super) struct Request;
 
 macro_rules! unreachable_methods {
     ($([$($signature:tt)*])*) => {$(
