@@ -129,6 +129,7 @@ fn numbers_in_every_spelling(device: &Device) -> Result<()> {
         ("-0", -0.0),
         ("1.5D+02", 150.0),
         ("-1.5d-2", -0.015),
+        ("1.00000000000000000000000000000000000000000000D12", 1e12),
         ("0.25-300", 0.25e-300),
         ("1E5", 1e5),
         ("1e-400", 0.0),
@@ -138,8 +139,11 @@ fn numbers_in_every_spelling(device: &Device) -> Result<()> {
         ("+INF", f64::INFINITY),
         ("NaN", f64::NAN),
     ] {
-        let read = dense(device, mtx(&format!("array real general;1 1;{word}")))?.get([0, 0])?;
-        assert_eq!(read.to_bits(), value.to_bits(), "{word}");
+        // Words near the end of a file take a slower path.
+        for padding in [0, 60] {
+            let read = dense(device, mtx(&format!("array real general;1 1;{word}{:padding$}", "")))?;
+            assert_eq!(read.get([0, 0])?.to_bits(), value.to_bits(), "{word}");
+        }
     }
     let spelled = csr(device, mtx("coordinate real general;3e0 +3 2.0;000000000002 +1 1;3.000e+00 03 1"))?;
     assert_eq!(spelled.to_triplets()?, [(1, 0, 1.0), (2, 2, 1.0)]);

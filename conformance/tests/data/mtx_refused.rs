@@ -56,6 +56,7 @@ fn bad_files_name_their_line(device: &Device) -> Result<()> {
             refused_at(device, mtx(text).replace('\n', end), line, words);
         }
     }
+    refused_at(device, mtx("array real general;1 1;1").replace(' ', "\u{a0}"), 1, "\\u{a0}matrix");
     refused_at(device, "", 1, "without a Matrix Market banner");
     refused_at(device, "\n2 2 1\n1 1 1\n", 2, "not a Matrix Market file");
     refused_at(device, vec![0; 17 << 20], 1, "longer than 16 MiB");

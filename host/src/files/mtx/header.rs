@@ -51,8 +51,10 @@ impl Banner {
         while let [b'%', rest @ ..] = words.rest {
             words.rest = rest;
         }
-        if !words.word().eq_ignore_ascii_case(b"MatrixMarket") {
-            return Ok(None);
+        words.skip_blanks();
+        match words.rest.split_at_checked("MatrixMarket".len()) {
+            Some((name, rest)) if name.eq_ignore_ascii_case(b"MatrixMarket") => words.rest = rest,
+            _ => return Ok(None),
         }
         choose(words, "object", &[("matrix", ())])?;
         let format =

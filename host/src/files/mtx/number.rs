@@ -27,7 +27,13 @@ macro_rules! floats {
 
             #[inline]
             fn parse_start(text: &[u8]) -> Option<(Self, usize)> {
-                fast_float2::parse_partial::<Self, _>(text).ok().filter(|(value, _)| value.is_finite())
+                let (mut value, mut len) = fast_float2::parse_partial::<Self, _>(text).ok()?;
+                if let Some(b'D' | b'd') = text.get(len) {
+                    let mut copy: [u8; 48] = *text.first_chunk()?;
+                    *copy.get_mut(len)? = b'e';
+                    (value, len) = fast_float2::parse_partial(copy).ok().filter(|&(_, len)| len < copy.len())?;
+                }
+                value.is_finite().then_some((value, len))
             }
 
             fn parse(word: &[u8]) -> Option<Self> {
