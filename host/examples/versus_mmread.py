@@ -3,7 +3,7 @@ import argparse
 import os
 import subprocess
 import sys
-import tempfile
+from pathlib import Path
 
 SCIPY = """
 import os, sys, time, scipy.io, scipy.io._fast_matrix_market as reader
@@ -16,7 +16,7 @@ print(time.perf_counter() - started, matrix.nnz)
 # In a process of its own, since a child's peak memory starts from its parent's.
 WRITE = """
 import sys, numpy, scipy.io, scipy.sparse
-path, order, entries = sys.argv[1], sys.argv[2], int(sys.argv[3])
+path, order, entries = sys.argv[1], sys.argv[2], 28_000_000
 n, random = entries // 16, numpy.random.default_rng(1)
 rows, columns = random.integers(n, size=(2, entries), dtype=numpy.int32)
 if order == "symmetric":
@@ -41,20 +41,19 @@ def measure(command, cores):
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("load_mtx", help="the example, built with --release")
-parser.add_argument("--entries", type=int, default=28_000_000, help="the default makes files of 1 GB")
-parser.add_argument("--cores", type=int, nargs="+", default=[len(os.sched_getaffinity(0))])
-parser.add_argument("--orders", nargs="+", default=["rows", "shuffled", "symmetric"])
-parser.add_argument("--runs", type=int, default=3)
+parser.add_argument("folder", type=Path, help="three files of 1 GB are made here, unless they are there already")
+parser.add_argument("--cores", type=int, nargs="*", default=[len(os.sched_getaffinity(0))])
+parser.add_argument("--runs", type=int, default=2)
 options = parser.parse_args()
-for order in options.orders:
-    with tempfile.NamedTemporaryFile(suffix=".mtx") as file:
-        subprocess.run([sys.executable, "-c", WRITE, file.name, order, str(options.entries)], check=True)
-        for count in options.cores:
-            cores = sorted(os.sched_getaffinity(0))[:count]
-            print(f"{order}, {os.path.getsize(file.name) / 1e6:.0f} MB, {len(cores)} cores")
-            for name, command in [
-                ("load_mtx", [options.load_mtx, file.name]),
-                ("mmread", [sys.executable, "-c", SCIPY, file.name]),
-            ]:
-                seconds, cpu, peak, counts = min(measure(command, cores) for _ in range(options.runs))
-                print(f"  {name:9} {seconds:5.2f} s, {cpu:5.2f} CPU s, peak {peak:4.0f} MB", *counts, flush=True)
+
+files = [options.folder / f"{order}.mtx" for order in ["rows", "shuffled", "symmetric"]]
+writers = [subprocess.Popen([sys.executable, "-c", WRITE, file, file.stem]) for file in files if not file.exists()]
+if any([writer.wait() for writer in writers]):
+    sys.exit("cannot write the files")
+for count in options.cores:
+    cores = sorted(os.sched_getaffinity(0))[:count]
+    for file in files:
+        print(f"{file.stem}, {file.stat().st_size / 1e6:.0f} MB, {len(cores)} cores")
+        for name, command in [("load_mtx", [options.load_mtx, file]), ("mmread", [sys.executable, "-c", SCIPY, file])]:
+            seconds, cpu, peak, counts = min(measure(command, cores) for _ in range(options.runs))
+            print(f"  {name:9} {seconds:5.2f} s, {cpu:5.2f} CPU s, peak {peak:4.0f} MB", *counts, flush=True)

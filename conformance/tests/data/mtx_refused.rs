@@ -45,6 +45,7 @@ fn bad_files_name_their_line(device: &Device) -> Result<()> {
         ("coordinate real general;2 2 2;1 1;1 1 1", 3, "lacks its value"),
         ("coordinate real general;2 2 1;1 1 1,5", 3, "decimal point"),
         ("coordinate real general;2 2 1;1 1 1.5e", 3, "`1.5e`"),
+        ("coordinate real general;2 2 1;1 1 --1", 3, "`--1`"),
         ("coordinate real general;2 2 1;1 1 1e999", 3, "`1e999`"),
         ("coordinate real general;2 2 1;1 1 \x1b[2J", 3, "\\u{1b}"),
         ("coordinate real general;2 2 1;1 1 1 0", 3, "unexpected `0`"),

@@ -112,7 +112,24 @@ impl<T: Pod> Band<T> {
 
 /// Stable, so that duplicates keep their order.
 fn sort_line<T: Pod>(line: &mut [Held<T>]) {
-    line.sort_by_key(|entry| entry.position);
+    const SHORT: usize = 32;
+    if line.is_sorted_by_key(|entry| entry.position) {
+        return;
+    }
+    if line.len() > SHORT {
+        return line.sort_by_key(|entry| entry.position);
+    }
+    // An entry's place is the number of lesser ones. Counting them has no branch to mispredict.
+    let (mut positions, mut taken, mut copy) = ([i32::MAX; SHORT], [0_u8; SHORT], [line[0]; SHORT]);
+    for (at, entry) in line.iter().enumerate() {
+        (positions[at], copy[at]) = (entry.position as i32, *entry);
+    }
+    for entry in &copy[..line.len()] {
+        let lesser =
+            positions.iter().map(|&other| u32::from(other < entry.position as i32)).sum::<u32>() as usize;
+        line[lesser + usize::from(taken[lesser])] = *entry;
+        taken[lesser] += 1;
+    }
 }
 
 /// Moves as many entries as fit, and returns their number.

@@ -66,7 +66,7 @@ impl<T: MtxElement> Parsed<T> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn put<T: MtxElement>(entries: &mut Vec<Entry<T>>, header: &Header, (row, column, value): Entry<T>) {
     entries.push((row, column, value));
     match header.banner.symmetry {

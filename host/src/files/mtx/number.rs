@@ -25,15 +25,23 @@ macro_rules! floats {
         impl sealed::Sealed for $type {
             const IS_INTEGER: bool = false;
 
-            #[inline]
+            #[inline(always)]
             fn parse_start(text: &[u8]) -> Option<(Self, usize)> {
+                // Signs come at random, and the parser would branch on them.
+                let minus = usize::from(*text.first()? == b'-');
+                let text = &text[minus..];
+                let signed_twice = (minus == 1) & matches!(text.first(), Some(b'+' | b'-'));
+                if signed_twice {
+                    return None;
+                }
                 let (mut value, mut len) = fast_float2::parse_partial::<Self, _>(text).ok()?;
                 if let Some(b'D' | b'd') = text.get(len) {
                     let mut copy: [u8; 48] = *text.first_chunk()?;
                     *copy.get_mut(len)? = b'e';
                     (value, len) = fast_float2::parse_partial(copy).ok().filter(|&(_, len)| len < copy.len())?;
                 }
-                value.is_finite().then_some((value, len))
+                let signed = Self::from_bits(value.to_bits() | (minus as $bits) << ($bits::BITS - 1));
+                value.is_finite().then_some((signed, minus + len))
             }
 
             fn parse(word: &[u8]) -> Option<Self> {

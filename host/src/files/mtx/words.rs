@@ -7,12 +7,12 @@ pub(super) struct Words<'a> {
     pub lines: usize,
 }
 
-#[inline]
+#[inline(always)]
 fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | 0x0b | 0x0c)
 }
 
-#[inline]
+#[inline(always)]
 fn ends_word(byte: u8) -> bool {
     matches!(byte, b'\t'..=b'\r' | b' ' | b'%')
 }
@@ -22,7 +22,7 @@ impl<'a> Words<'a> {
         Self { rest: text, lines: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn skip_blanks(&mut self) {
         while let [first, rest @ ..] = self.rest
             && is_blank(*first)
@@ -32,13 +32,14 @@ impl<'a> Words<'a> {
     }
 
     /// Whether the line has another word before its end or a comment.
-    #[inline]
+    #[inline(always)]
     pub fn has_word(&mut self) -> bool {
         self.skip_blanks();
         self.rest.first().is_some_and(|&byte| !ends_word(byte))
     }
 
     /// The line's next word, or nothing at its end.
+    #[inline(always)]
     pub fn word(&mut self) -> &'a [u8] {
         self.skip_blanks();
         let word;
@@ -48,7 +49,7 @@ impl<'a> Words<'a> {
     }
 
     /// Takes the next word if `parse`, which returns a value and the bytes it used, uses all of it.
-    #[inline]
+    #[inline(always)]
     pub fn take<V>(&mut self, parse: impl FnOnce(&[u8]) -> Option<(V, usize)>) -> Option<V> {
         self.skip_blanks();
         let (value, used) = parse(self.rest)?;
@@ -61,7 +62,7 @@ impl<'a> Words<'a> {
     }
 
     /// Goes past the next LF, CRLF or CR.
-    #[inline]
+    #[inline(always)]
     pub fn next_line(&mut self) {
         self.lines += 1;
         loop {
