@@ -9,7 +9,7 @@ SCIPY = """
 import os, sys, time, scipy.io, scipy.io._fast_matrix_market as reader
 reader.PARALLELISM = len(os.sched_getaffinity(0))
 started = time.perf_counter()
-matrix = scipy.io.mmread(sys.argv[1])
+matrix = scipy.io.mmread(sys.argv[1], spmatrix=False)
 print(time.perf_counter() - started, matrix.nnz)
 """
 
