@@ -253,7 +253,7 @@ macro_rules! pointers {
 
             #[inline(always)]
             unsafe fn bind(raw: &'a *mut T, _: &'a mut ()) -> $bound {
-                arch::global(*raw)
+                *raw
             }
         }
     )*};

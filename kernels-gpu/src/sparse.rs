@@ -2,7 +2,7 @@
 
 use crate::launch::{At, Bind, EachThread, Param};
 use crate::major::{check, check_line};
-use crate::{arch, ColumnMajor, Coordinate, Index, Major, RowMajor};
+use crate::{ColumnMajor, Coordinate, Index, Major, RowMajor};
 use bytemuck::Pod;
 use core::marker::PhantomData;
 use core::slice;
@@ -103,16 +103,6 @@ impl<'a, T: Pod, L: Major> SparseView<'a, T, L> {
             slice::from_raw_parts(self.indices.add(start as usize), (end - start) as usize),
             self.values.add(start as usize),
         )
-    }
-
-    #[inline(always)]
-    fn in_global_memory(self) -> Self {
-        Self {
-            offsets: arch::global(self.offsets),
-            indices: arch::global(self.indices),
-            values: arch::global(self.values),
-            ..self
-        }
     }
 }
 
@@ -245,7 +235,7 @@ impl<'a, T: Pod, L: Major, I: Index, M> Bind<'a, I, M> for SparseView<'static, T
 
     #[inline(always)]
     unsafe fn bind(raw: &'a Self, _: &'a mut ()) -> Self::Bound {
-        raw.in_global_memory()
+        *raw
     }
 }
 
@@ -269,7 +259,7 @@ impl<'a, T: Pod, L: Major, I: Index<Axes = [usize; 1]>> Bind<'a, I, EachThread>
 
     #[inline(always)]
     unsafe fn bind(raw: &'a Self::Raw, line: &'a mut usize) -> Self::Bound {
-        let (indices, values) = raw.in_global_memory().locate(*line);
+        let (indices, values) = raw.locate(*line);
         SparseLineMut {
             indices,
             values: slice::from_raw_parts_mut(values, indices.len()),

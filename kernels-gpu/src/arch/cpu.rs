@@ -100,11 +100,6 @@ pub fn settled(value: usize) -> usize {
 }
 
 #[inline(always)]
-pub fn global<T>(pointer: *mut T) -> *mut T {
-    pointer
-}
-
-#[inline(always)]
 pub fn stop<const R: usize, const GROUPS: usize>(
     cause: Cause,
     place: &'static Location<'static>,

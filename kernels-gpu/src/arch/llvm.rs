@@ -90,18 +90,6 @@ pub fn shared() -> *mut u8 {
     address
 }
 
-/// This back end does not see that a pointer inside a kernel's parameter is to global memory.
-/// Converting it, which changes no bits, tells ptxas.
-#[inline(always)]
-pub fn global<T>(pointer: *mut T) -> *mut T {
-    let generic: usize;
-    // SAFETY: only converts an address.
-    unsafe {
-        asm!("cvta.global.u64 {}, {};", out(reg64) generic, in(reg64) pointer as usize, options(pure, nomem, nostack))
-    };
-    generic as *mut T
-}
-
 #[inline(always)]
 pub unsafe fn atomic_add_u32(target: *mut u32, value: u32) -> u32 {
     let earlier;

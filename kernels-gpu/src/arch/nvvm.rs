@@ -56,12 +56,6 @@ pub fn shared() -> *mut u8 {
     cuda_std::shared::dynamic_shared_mem()
 }
 
-/// libNVVM knows that a kernel's parameters point to global memory.
-#[inline(always)]
-pub fn global<T>(pointer: *mut T) -> *mut T {
-    pointer
-}
-
 #[inline(always)]
 pub unsafe fn atomic_add_u32(target: *mut u32, value: u32) -> u32 {
     cuda_std::atomic::mid::atomic_fetch_add_u32_device(target, Ordering::Relaxed, value)

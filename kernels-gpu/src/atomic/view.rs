@@ -2,7 +2,7 @@
 
 use super::pointer::{self, Atomic};
 use crate::launch::{At, Bind, EachThread, Param, Unchecked};
-use crate::{arch, Index, Layout, RowMajor, View};
+use crate::{Index, Layout, RowMajor, View};
 
 /// A dense array of rank `R` that every iteration may update, anywhere. It takes a `&mut` array, or
 /// as an `AtomicView<T, 1>` of one element a `&mut Scalar`.
@@ -96,7 +96,7 @@ macro_rules! passed_in {
 
             #[inline(always)]
             unsafe fn bind(raw: &'a Self::Raw, _: &'a mut ()) -> Self::Bound {
-                AtomicView(View::from_raw(arch::global(raw.first), raw.geometry))
+                AtomicView(View::from_raw(raw.first, raw.geometry))
             }
         }
     )*};

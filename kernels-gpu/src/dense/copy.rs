@@ -1,7 +1,7 @@
 //! Copies and fills for every element type, which is taken as a run of words.
 
 use crate::launch::{At, Bind, Param};
-use crate::{arch, for_all, Index, View};
+use crate::{for_all, Index, View};
 use bytemuck::Pod;
 
 /// An array's seven axes, and the words of an element.
@@ -50,7 +50,7 @@ impl<'a, W, I: Index, M> Bind<'a, I, M> for Plan<W> {
 
     #[inline(always)]
     unsafe fn bind(raw: &'a Plan<u8>, _: &'a mut ()) -> Plan<W> {
-        Plan { to: arch::global(raw.to).cast(), from: arch::global(raw.from).cast(), axes: raw.axes }
+        Plan { to: raw.to.cast(), from: raw.from.cast(), axes: raw.axes }
     }
 }
 

@@ -2,7 +2,6 @@
 
 use super::view::order_for;
 use super::{Layout, RowMajor, View};
-use crate::arch;
 use crate::fault::{self, Cause};
 use crate::index::{Axes, Index};
 use crate::launch::{At, Bind, EachThread, Param};
@@ -70,12 +69,12 @@ unsafe impl<T: Pod, const R: usize, L: Layout, I: Index<Axes = [usize; R]>> Para
 
     #[inline(always)]
     unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> Self::State {
-        (at.index, *arch::global(raw.first).add(raw.geometry.offset::<L>(at.index)))
+        (at.index, *raw.first.add(raw.geometry.offset::<L>(at.index)))
     }
 
     #[inline(always)]
     unsafe fn end(raw: &Self::Raw, _: &At<I>, (index, own): Self::State) {
-        *arch::global(raw.first).add(raw.geometry.offset::<L>(index)) = own;
+        *raw.first.add(raw.geometry.offset::<L>(index)) = own;
     }
 }
 
@@ -86,6 +85,6 @@ impl<'a, T: Pod, const R: usize, L: Layout, I: Index<Axes = [usize; R]>> Bind<'a
 
     #[inline(always)]
     unsafe fn bind(raw: &'a Self::Raw, (index, own): &'a mut Self::State) -> Self::Bound {
-        InPlace { whole: View::from_raw(arch::global(raw.first), raw.geometry), index: *index, own }
+        InPlace { whole: View::from_raw(raw.first, raw.geometry), index: *index, own }
     }
 }

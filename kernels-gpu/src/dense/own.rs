@@ -2,7 +2,6 @@
 //! the array, so these need no checks.
 
 use super::{Geometry, Layout, ViewMut};
-use crate::arch;
 use crate::index::{Axes, Index};
 use crate::launch::{At, Bind, EachThread, Mode, ModeKind, Param, SafeMode};
 use bytemuck::Pod;
@@ -29,7 +28,7 @@ impl<T, A: Axes> Placement<T, A> {
             let stride = if unit && axis + 1 == A::RANK { 1 } else { self.strides.get(axis) };
             offset += at.offset.get(axis) * stride;
         });
-        arch::global(self.first).add(offset)
+        self.first.add(offset)
     }
 }
 

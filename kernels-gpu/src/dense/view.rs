@@ -1,7 +1,6 @@
 //! Read-only views.
 
 use super::{ColumnMajor, Geometry, Layout, RowMajor, Strided};
-use crate::arch;
 use crate::index::{Axes, Coordinate, Index, Join};
 use crate::launch::{At, Bind, Param};
 use bytemuck::Pod;
@@ -254,6 +253,6 @@ impl<'a, T: Pod, const R: usize, L: Layout, I: Index, M> Bind<'a, I, M> for View
 
     #[inline(always)]
     unsafe fn bind(raw: &'a Self, _: &'a mut ()) -> Self::Bound {
-        View::from_raw(arch::global(raw.first), raw.geometry)
+        View::from_raw(raw.first, raw.geometry)
     }
 }

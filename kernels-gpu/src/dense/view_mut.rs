@@ -2,7 +2,6 @@
 
 use super::view::packed_over;
 use super::{Geometry, Layout, RowMajor, View};
-use crate::arch;
 use crate::index::{Index, Join};
 use crate::launch::{At, Bind, Param, Unchecked};
 use bytemuck::Pod;
@@ -156,6 +155,6 @@ impl<'a, T: Pod, const R: usize, L: Layout> Bind<'a, (), Unchecked> for RawViewM
 
     #[inline(always)]
     unsafe fn bind(raw: &'a Self::Raw, _: &'a mut ()) -> Self::Bound {
-        RawViewMut(View::from_raw(arch::global(raw.first), raw.geometry))
+        RawViewMut(View::from_raw(raw.first, raw.geometry))
     }
 }

@@ -100,11 +100,10 @@ unsafe fn combine_blocks<K: Kernel>(launch: &Launch<K>, mut total: StateOf<K>) {
     let (thread, blocks) = (arch::thread_idx().x as usize, arch::grid_dim().x);
     if blocks > 1 {
         let finished = addr_of_mut!((*arch::control()).finished_blocks);
-        let partials = arch::global(launch.partials);
         let is_last = arch::shared().cast::<u32>();
         arch::sync_block();
         if thread == 0 {
-            words::store(partials, arch::block_idx().x as usize, total);
+            words::store(launch.partials, arch::block_idx().x as usize, total);
             arch::fence();
             is_last.write_volatile(u32::from(arch::atomic_add_u32(finished, 1) == blocks - 1));
             arch::fence();
@@ -116,7 +115,7 @@ unsafe fn combine_blocks<K: Kernel>(launch: &Launch<K>, mut total: StateOf<K>) {
         total = K::Reduction::start();
         let mut block = thread;
         while block < blocks as usize {
-            total = K::Reduction::merge(total, words::load(partials, block));
+            total = K::Reduction::merge(total, words::load(launch.partials, block));
             block += BLOCK_THREADS;
         }
         total = block_reduce(total, K::Reduction::merge);

@@ -1,6 +1,5 @@
 //! How a kernel's parameters get from the launch to an iteration.
 
-use crate::arch;
 use crate::index::Index;
 use bytemuck::Pod;
 use core::marker::PhantomData;
@@ -88,7 +87,7 @@ impl<'a, T: Pod, I: Index, M> Bind<'a, I, M> for Resident<T> {
 
     #[inline(always)]
     unsafe fn bind(raw: &'a *mut T, _: &'a mut ()) -> &'a T {
-        &*arch::global(*raw)
+        &**raw
     }
 }
 

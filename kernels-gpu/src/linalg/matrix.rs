@@ -1,6 +1,5 @@
 //! A matrix without bounds checks or a borrow, so that one array can be cut into many blocks.
 
-use crate::arch;
 use crate::launch::{At, Bind, Param, Unchecked};
 use core::mem::size_of;
 
@@ -77,6 +76,6 @@ impl<'a, T: Copy> Bind<'a, (), Unchecked> for Matrix<T> {
 
     #[inline(always)]
     unsafe fn bind(raw: &'a Self, _: &'a mut ()) -> Self {
-        Self { first: arch::global(raw.first), ..*raw }
+        *raw
     }
 }

@@ -11,7 +11,6 @@ pub use own::{
 pub use push::{Pusher, RaggedPusher};
 pub use view::{GrowableView, RaggedView};
 
-use crate::arch;
 use crate::fault::{self, Cause};
 use crate::Major;
 
@@ -29,16 +28,6 @@ pub struct Lines<T> {
 }
 
 impl<T> Lines<T> {
-    #[inline(always)]
-    pub(crate) fn in_global_memory(&self) -> Self {
-        Self {
-            starts: arch::global(self.starts),
-            ends: arch::global(self.ends),
-            values: arch::global(self.values),
-            count: self.count,
-        }
-    }
-
     /// A line's first value, and its length.
     ///
     /// # Safety
@@ -78,7 +67,7 @@ macro_rules! whole_array_param {
 
             #[inline(always)]
             unsafe fn bind(raw: &'a Lines<T>, _: &'a mut ()) -> Self::Bound {
-                $make(raw.in_global_memory())
+                $make(*raw)
             }
         }
     };

@@ -3,7 +3,7 @@
 use super::{stop_at_full_line, Lines};
 use crate::launch::{At, Bind, EachThread, Param};
 use crate::major::check;
-use crate::{arch, ColumnMajor, Coordinate, Index, Major, RowMajor};
+use crate::{ColumnMajor, Coordinate, Index, Major, RowMajor};
 use bytemuck::Pod;
 use core::marker::PhantomData;
 use core::slice;
@@ -176,7 +176,7 @@ pub struct OwnLine<T> {
 impl<T> OwnLine<T> {
     #[inline(always)]
     unsafe fn of(lines: &Lines<T>, line: usize) -> Self {
-        let (first, len) = lines.in_global_memory().locate(line);
+        let (first, len) = lines.locate(line);
         Self { line, first, len }
     }
 
@@ -224,7 +224,7 @@ unsafe impl<T: Pod, L: Major, I: Index<Axes = [usize; 1]>> Param<I, EachThread>
 
     #[inline(always)]
     unsafe fn end(raw: &Lines<T>, _: &At<I>, own: OwnLine<T>) {
-        *arch::global(raw.ends).add(own.line) = *arch::global(raw.starts).add(own.line) + own.len;
+        *raw.ends.add(own.line) = *raw.starts.add(own.line) + own.len;
     }
 }
 
@@ -235,7 +235,7 @@ impl<'a, T: Pod, L: Major, I: Index<Axes = [usize; 1]>> Bind<'a, I, EachThread>
 
     #[inline(always)]
     unsafe fn bind(raw: &'a Lines<T>, own: &'a mut OwnLine<T>) -> Self::Bound {
-        let start = arch::global(raw.starts).add(own.line);
+        let start = raw.starts.add(own.line);
         DynamicLineMut {
             slots: slice::from_raw_parts_mut(own.first, *start.add(1) - *start),
             place: own.place(raw),

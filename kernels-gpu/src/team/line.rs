@@ -43,7 +43,7 @@ unsafe impl<T: Pod, I: Index<Axes = [usize; 1]>> Param<I, EachTeam> for TeamLine
 
     #[inline(always)]
     unsafe fn begin(raw: &Lines<T>, at: &At<I>) -> Self::State {
-        raw.in_global_memory().locate(at.index[0])
+        raw.locate(at.index[0])
     }
 }
 
