@@ -1,6 +1,8 @@
 //! Recording a sequence of loops once, to replay it cheaply.
 
+use super::args::Binding;
 use super::prepared::{Prepared, Submit, no_target};
+use super::range::Spans;
 use super::{Arguments, Destination, Grid, IntoRange};
 use crate::backend::{Backend, CudaGraph};
 use crate::buffer::Buffer;
@@ -77,16 +79,7 @@ impl Recorder {
         range: impl IntoRange<K::Index>,
         arguments: impl Arguments<K::Params, K::Index, Raw = RawParams<K>>,
     ) -> Result<()> {
-        let step = Prepared::<K>::new(
-            &self.device,
-            range.spans(),
-            None,
-            arguments,
-            no_target::<K>,
-            Some(&mut self.kept),
-        )?;
-        self.steps.push(Box::new(step));
-        Ok(())
+        self.add::<K>(range.spans(), None, arguments, no_target::<K>)
     }
 
     /// Records [`Device::run_into`].
@@ -97,16 +90,7 @@ impl Recorder {
         arguments: impl Arguments<K::Params, K::Index, Raw = RawParams<K>>,
         result: impl Destination<TargetOf<K>>,
     ) -> Result<()> {
-        let step = Prepared::<K>::new(
-            &self.device,
-            range.spans(),
-            None,
-            arguments,
-            |binding| result.target(binding),
-            Some(&mut self.kept),
-        )?;
-        self.steps.push(Box::new(step));
-        Ok(())
+        self.add::<K>(range.spans(), None, arguments, |binding| result.target(binding))
     }
 
     /// Records [`Device::launch`].
@@ -119,14 +103,17 @@ impl Recorder {
         grid: Grid,
         arguments: impl Arguments<K::Params, (), Raw = RawParams<K>>,
     ) -> Result<()> {
-        let step = Prepared::<K>::new(
-            &self.device,
-            ().spans(),
-            Some(grid),
-            arguments,
-            no_target::<K>,
-            Some(&mut self.kept),
-        )?;
+        self.add::<K>(().spans(), Some(grid), arguments, no_target::<K>)
+    }
+
+    fn add<K: Kernel + Compiled>(
+        &mut self,
+        range: Spans,
+        grid: Option<Grid>,
+        arguments: impl Arguments<K::Params, K::Index, Raw = RawParams<K>>,
+        target: impl FnOnce(&mut Binding) -> Result<TargetOf<K>>,
+    ) -> Result<()> {
+        let step = Prepared::<K>::new(&self.device, range, grid, arguments, target, Some(&mut self.kept))?;
         self.steps.push(Box::new(step));
         Ok(())
     }
