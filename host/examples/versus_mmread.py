@@ -1,4 +1,5 @@
 """Times the load_mtx example and SciPy's mmread on generated files: the best of some runs, from the page cache."""
+
 import argparse
 import os
 import subprocess
@@ -29,11 +30,11 @@ scipy.io.mmwrite(path, matrix, symmetry="symmetric" if order == "symmetric" else
 """
 
 
-def measure(command, cores):
+def measure(command: list[str | Path]) -> tuple[float, float, float, list[int]]:
     """Seconds of reading, CPU seconds and peak MB of the whole process, and what else it printed."""
-    child = subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=lambda: os.sched_setaffinity(0, cores))
+    child = subprocess.Popen(command, stdout=subprocess.PIPE)
     _, status, usage = os.wait4(child.pid, 0)
-    if status:
+    if status or child.stdout is None:
         sys.exit(f"{command[0]} failed")
     seconds, *counts = child.stdout.read().split()
     return float(seconds), usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024e-6, [int(n) for n in counts]
@@ -48,12 +49,19 @@ options = parser.parse_args()
 
 files = [options.folder / f"{order}.mtx" for order in ["rows", "shuffled", "symmetric"]]
 writers = [subprocess.Popen([sys.executable, "-c", WRITE, file, file.stem]) for file in files if not file.exists()]
-if any([writer.wait() for writer in writers]):
+statuses = [writer.wait() for writer in writers]
+if any(statuses):
     sys.exit("cannot write the files")
+all_cores = sorted(os.sched_getaffinity(0))
 for count in options.cores:
-    cores = sorted(os.sched_getaffinity(0))[:count]
+    cores = all_cores[:count]
+    os.sched_setaffinity(0, cores)
     for file in files:
         print(f"{file.stem}, {file.stat().st_size / 1e6:.0f} MB, {len(cores)} cores")
-        for name, command in [("load_mtx", [options.load_mtx, file]), ("mmread", [sys.executable, "-c", SCIPY, file])]:
-            seconds, cpu, peak, counts = min(measure(command, cores) for _ in range(options.runs))
+        commands: dict[str, list[str | Path]] = {
+            "load_mtx": [options.load_mtx, file],
+            "mmread": [sys.executable, "-c", SCIPY, file],
+        }
+        for name, command in commands.items():
+            seconds, cpu, peak, counts = min(measure(command) for _ in range(options.runs))
             print(f"  {name:9} {seconds:5.2f} s, {cpu:5.2f} CPU s, peak {peak:4.0f} MB", *counts, flush=True)
