@@ -1,37 +1,37 @@
-//! Arrays, loops, reductions and faults, on every device.
+//! Every case that needs no MPI. They are one program, so that the library's kernels are linked once.
 
 #[macro_use]
 extern crate warpweft_conformance;
 
-mod arguments;
-mod arrays;
-mod driver;
-mod faults;
-mod graphs;
-mod loops;
-mod maths;
-mod order;
-mod ownership;
-mod raw;
-mod reductions;
-mod views;
+mod algorithms;
+mod basics;
+mod blas;
+mod data;
+mod fft;
+mod linalg;
+mod paths;
+mod profile;
+mod solvers;
+mod teams;
 
-fn main() {
-    driver::act_as_child_if_asked();
-    warpweft_conformance::run_with(
-        &[
-            arguments::CASES,
-            arrays::CASES,
-            faults::CASES,
-            graphs::CASES,
-            loops::CASES,
-            maths::CASES,
-            order::CASES,
-            ownership::CASES,
-            raw::CASES,
-            reductions::CASES,
-            views::CASES,
-        ],
-        driver::trials,
-    );
+fn main() -> warpweft::Result<()> {
+    // Some tests start this program again, to watch a whole process.
+    basics::driver::act_as_child_if_asked();
+    teams::printing::act_as_child_if_asked()?;
+    if let Ok(program) = std::env::var(profile::programs::VARIABLE) {
+        return profile::programs::run(&program);
+    }
+    let areas = [
+        algorithms::MODULES,
+        basics::MODULES,
+        blas::MODULES,
+        data::MODULES,
+        fft::MODULES,
+        linalg::MODULES,
+        paths::MODULES,
+        profile::MODULES,
+        solvers::MODULES,
+        teams::MODULES,
+    ];
+    warpweft_conformance::run_with(&areas.concat(), basics::driver::trials)
 }

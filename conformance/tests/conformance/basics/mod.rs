@@ -1,0 +1,28 @@
+//! Arrays, loops, reductions and faults, on every device.
+
+mod arguments;
+mod arrays;
+pub mod driver;
+mod faults;
+mod graphs;
+mod loops;
+mod maths;
+mod order;
+mod ownership;
+mod raw;
+mod reductions;
+mod views;
+
+pub const MODULES: &[&[warpweft_conformance::Case]] = &[
+    arguments::CASES,
+    arrays::CASES,
+    faults::CASES,
+    graphs::CASES,
+    loops::CASES,
+    maths::CASES,
+    order::CASES,
+    ownership::CASES,
+    raw::CASES,
+    reductions::CASES,
+    views::CASES,
+];
