@@ -2,9 +2,9 @@
 
 mod atomics;
 mod complex;
+mod loops;
 mod numerics;
 pub mod printing;
-mod teams;
 
 pub const MODULES: &[&[warpweft_conformance::Case]] =
-    &[atomics::CASES, complex::CASES, numerics::CASES, printing::CASES, teams::CASES];
+    &[atomics::CASES, complex::CASES, numerics::CASES, printing::CASES, loops::CASES];
