@@ -20,6 +20,7 @@ mod power;
 mod qmc;
 mod solve;
 mod spmv;
+mod report;
 mod triad;
 mod workload;
 mod xyz;
@@ -46,6 +47,7 @@ macro_rules! commands {
             /// Runs every workload at a modest size and checks its result (the default)
             All,
             $($name($options),)*
+            Report(report::Options),
             Bench(bench::Options),
         }
 
@@ -56,6 +58,7 @@ macro_rules! commands {
                     all::run(&common, &[$((<$options>::NAME, <$options>::checked)),*])
                 }
                 $(Command::$name(options) => workload::run(world, &common, &options),)*
+                Command::Report(options) => require_one_rank(world, "report").and_then(|()| report::run(&common, &options)),
                 Command::Bench(options) => require_one_rank(world, "bench").and_then(|()| bench::run(&common, &options)),
             }
         }

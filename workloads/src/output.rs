@@ -11,6 +11,9 @@ use warpweft::{Array, Device, MtxElement, NpyElement};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Mtx,
+    Html,
+    Json,
+    Svg,
     Npy,
     Png,
     Xyz,
@@ -20,6 +23,9 @@ impl Format {
     fn extension(self) -> &'static str {
         match self {
             Self::Mtx => "mtx",
+            Self::Html => "html",
+            Self::Json => "json",
+            Self::Svg => "svg",
             Self::Npy => "npy",
             Self::Png => "png",
             Self::Xyz => "xyz",
@@ -75,6 +81,13 @@ impl Output {
         value.context("nothing was computed")
     }
 
+    /// Saves a document, and says where.
+    pub fn save_text(&self, text: &str) -> Result<()> {
+        warpweft::replace_file(&self.path, |file| writeln!(file, "{text}"))?;
+        eprintln!("wrote {}", self.path.display());
+        Ok(())
+    }
+
     /// Saves an array of any rank as `.npy`.
     pub fn save_array<T: NpyElement, const R: usize>(&self, array: &Array<T, R>) -> Result<()> {
         Ok(array.save_npy(&self.path)?)
@@ -100,13 +113,13 @@ impl Output {
         shade: fn(f64) -> f64,
     ) -> Result<()> {
         match self.format {
-            Format::Xyz => bail!("a plane has no atoms to write to {}", self.path.display()),
             Format::Mtx | Format::Npy => self.save_matrix(plane),
             Format::Png => {
                 let draw =
                     |file: &mut dyn Write| picture::write_png(file, plane, shade).map_err(io::Error::other);
                 Ok(warpweft::replace_file(&self.path, draw)?)
             }
+            _ => bail!("a plane cannot be written to {}", self.path.display()),
         }
     }
 }

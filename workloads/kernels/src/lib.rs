@@ -13,6 +13,7 @@ pub mod laplace;
 pub mod matrix;
 pub mod md;
 pub mod power;
+pub mod peak;
 pub mod qmc;
 pub mod team_gemv;
 pub mod triad;

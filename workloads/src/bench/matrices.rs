@@ -44,6 +44,11 @@ pub fn graph(device: &Device, entries: usize) -> Result<Csr<f64>> {
     })
 }
 
+/// The least that y = A x reads and writes.
+pub fn spmv_bytes(a: &Csr<f64>) -> usize {
+    12 * a.nnz() + (4 + 8 + 8) * a.shape()[0]
+}
+
 fn build(
     device: &Device,
     n: usize,

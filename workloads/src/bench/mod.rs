@@ -1,12 +1,12 @@
 //! Speed beside peers written in CUDA C++ or C, in one process, on the same arrays and stream.
 
 mod algorithms;
-mod data;
+pub mod data;
 mod dense;
 mod fft;
 mod floyd;
 mod loops;
-mod matrices;
+pub mod matrices;
 mod measure;
 mod peer;
 mod products;

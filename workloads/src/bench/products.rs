@@ -2,7 +2,7 @@
 
 use super::Benchmark;
 use super::data::{random, require_agreement};
-use super::matrices::{graph, mesh};
+use super::matrices::{graph, mesh, spmv_bytes};
 use super::measure::{Bench, Side, Work};
 use super::peer::{Source, call, source};
 use crate::workload::timed;
@@ -105,10 +105,6 @@ unsafe fn plan_spmv(bench: &Bench, a: &Csr<f64>, x: *const f64, y: *mut f64) -> 
     };
     // SAFETY: it was just planned.
     faster(bench.device, plan, |_| unsafe { call!(bench.peer, spmv()) }).map(drop)
-}
-
-fn spmv_bytes(a: &Csr<f64>) -> usize {
-    12 * a.nnz() + (4 + 8 + 8) * a.shape()[0]
 }
 
 fn spmv(bench: &mut Bench, name: &str, a: &Csr<f64>) -> Result<()> {
