@@ -1,6 +1,7 @@
 //! Where arrays live and kernels run.
 
 use crate::backend::{Backend, Cpu, Cuda};
+use crate::profile::Activity;
 use crate::{Error, Result};
 use std::fmt;
 use std::str::FromStr;
@@ -110,6 +111,14 @@ impl Device {
 
     pub(crate) fn backend(&self) -> &Backend {
         &self.0
+    }
+
+    /// Runs a routine that is host code and not a kernel, so that the profile has a row for it.
+    pub(crate) fn profiled<V>(&self, routine: &'static str, work: impl FnOnce() -> V) -> V {
+        match self.backend() {
+            Backend::Cpu(cpu) => cpu.profiled(Activity::Kernel(routine), 0, work),
+            Backend::Cuda(_) => work(),
+        }
     }
 
     pub(crate) fn gpu(&self, operation: &str) -> Result<&Cuda> {

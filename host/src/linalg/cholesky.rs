@@ -44,7 +44,7 @@ impl<T: Real> Cholesky<T> {
         // SAFETY: the copy is ours.
         let stopped_at = unsafe {
             match a.device.backend().hardware() {
-                None => native::cholesky(l),
+                None => a.device.profiled("cholesky", || native::cholesky(l)),
                 Some(_) => factor_on_gpu(l).map(|()| None)?,
             }
         };

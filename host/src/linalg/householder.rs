@@ -90,7 +90,7 @@ impl<T: Real> Reflections<T> {
             }
             let panel = self.factors.block().rows(start..).columns(start..end);
             let Some(panels) = panels else {
-                factor_on_cpu(panel);
+                panel.device.profiled("qr_panel", || factor_on_cpu(panel));
                 return Ok(());
             };
             panels.factor(panel, start, |grid, plan, mailbox| {

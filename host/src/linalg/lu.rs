@@ -47,7 +47,7 @@ impl<T: Real> Lu<T> {
         // SAFETY: the copy is ours.
         let (order, swaps) = unsafe {
             match Panels::new(a.device)? {
-                None => native::lu(factors.block()),
+                None => a.device.profiled("lu", || native::lu(factors.block())),
                 Some(panels) => factor_on_gpu(factors.block(), panels)?,
             }
         };

@@ -103,7 +103,7 @@ impl<'a, T: Real> Product<'a, T> {
                 None => {
                     let accumulate = beta != T::ZERO;
                     scale(c, if accumulate { beta } else { T::ONE })
-                        .map(|()| native::multiply(alpha, a, b, accumulate, c))
+                        .map(|()| c.device.profiled("gemm", || native::multiply(alpha, a, b, accumulate, c)))
                 }
                 Some(hardware) if c.matrix.runs_along_rows() => self.share_out(hardware),
                 Some(hardware) => {

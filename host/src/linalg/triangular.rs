@@ -92,7 +92,8 @@ impl<'a, T: Real> Triangle<'a, T> {
                 return Triangle { block: copy.block(), lower: self.lower, diagonal: Diagonal::Stored }
                     .substitute(b);
             }
-            native::substitute(lower, self.diagonal == Diagonal::Ones, target);
+            let unit = self.diagonal == Diagonal::Ones;
+            b.device.profiled("substitute", || native::substitute(lower, unit, target));
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use warpweft_conformance::GPU;
 cases![
     nothing_is_printed_when_off,
     every_kind_of_work_is_counted,
+    native_routines_are_counted on DeviceKind::Cpu,
     it_is_printed_however_the_program_ends,
     time_goes_to_the_kernel_that_took_it,
     memory_is_bounded on DeviceKind::Cpu,
@@ -73,6 +74,12 @@ fn every_kind_of_work_is_counted(device: &Device) -> Result<()> {
         assert_eq!(run.calls_and_bytes("device to host"), [2.0, 4004.0]);
     }
     assert_eq!(Run::profiled("twice", device).row("count_on")[0], 12.0);
+    Ok(())
+}
+
+fn native_routines_are_counted(device: &Device) -> Result<()> {
+    let run = Run::profiled("native", device);
+    assert_eq!(["gemm", "lu", "cholesky", "fft"].map(|routine| run.row(routine)[0]), [1.0; 4]);
     Ok(())
 }
 

@@ -1,5 +1,7 @@
 use std::time::Instant;
-use warpweft::{Array, Device, DeviceKind, Grid, Pinned, Result, algorithms};
+use warpweft::fft::Fft;
+use warpweft::linalg::{Cholesky, Lu};
+use warpweft::{Array, Device, DeviceKind, Grid, Pinned, Result, algorithms, blas};
 use warpweft_conformance_kernels::raw::partial_barrier;
 use warpweft_conformance_kernels::transfers::{count_on, spread_first, total};
 
@@ -13,6 +15,7 @@ pub fn run(request: &str) -> Result<()> {
     let device = Device::open(device.parse()?)?;
     match program {
         "slow" => return slow(&device),
+        "native" => return native(&device),
         "many" => return many(&device),
         _ => mixed(&device)?,
     }
@@ -46,6 +49,15 @@ fn mixed(device: &Device) -> Result<()> {
     graph.replay()?;
     assert_eq!(device.run(total, 1000, (&z,))?, 2000.0);
     (0..4).try_for_each(|_| graph.replay())
+}
+
+/// Routines that on the CPU are not kernels.
+fn native(device: &Device) -> Result<()> {
+    let a = Array::from_slice(device, [2, 2], &[2.0, 1.0, 1.0, 2.0])?;
+    blas::gemm(1.0, &a, &a, 0.0, &mut a.try_clone()?)?;
+    Lu::new(&a)?;
+    Cholesky::new(&a)?;
+    Fft::<f64, 1>::new(device, [8])?.forward_in_place(&mut Array::zeros(device, 8)?)
 }
 
 /// Prints the milliseconds that slow kernels took to queue, and to finish.
