@@ -29,10 +29,13 @@ pub fn mesh(device: &Device, side: usize) -> Result<Csr<f64>> {
     })
 }
 
+/// The entries in a row of a [`graph`], on average.
+pub const MEAN_DEGREE: usize = 24;
+
 /// About `entries` random values. The lengths of the rows fall off with a power of −2.3, from 6 to
 /// a mean of 24, and a row's columns are scattered over the whole width.
 pub fn graph(device: &Device, entries: usize) -> Result<Csr<f64>> {
-    let n = entries / 24;
+    let n = entries / MEAN_DEGREE;
     let length = |row| ((6.0 * uniform(row, 2).powf(-1.0 / 1.3)) as usize).min(n / 4);
     build(device, n, length, |row, indices, values| {
         let gap = n as f64 / indices.len() as f64;

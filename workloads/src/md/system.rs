@@ -110,6 +110,15 @@ impl System {
         self.space.sides
     }
 
+    /// Sorted by cell, as the forces are.
+    pub fn sites_mut(&mut self) -> &mut Array<Site, 1> {
+        &mut self.sites
+    }
+
+    pub fn forces(&self) -> &Array<Vector, 1> {
+        &self.forces
+    }
+
     /// Gives the atoms random velocities, with no total momentum and exactly this temperature.
     pub fn heat(&mut self, temperature: f64, seed: u64) -> Result<()> {
         let (device, n) = (&self.device, self.atoms());

@@ -5,10 +5,11 @@ use super::limits::Limits;
 use crate::workload::timed;
 use anyhow::Result;
 use std::cell::Cell;
+use std::time::{Duration, Instant};
 use warpweft::{Device, DeviceKind};
 
 /// Slow work gets fewer batches, once it has taken this long.
-const PATIENCE_SECONDS: f64 = 0.06;
+const PATIENCE: Duration = Duration::from_millis(60);
 
 pub struct Clock {
     pub device: Device,
@@ -67,10 +68,9 @@ impl Clock {
         if !self.is_cpu() {
             self.warm_up_seconds.set(self.warm_up_seconds.get() + first);
         }
-        let (mut calls, mut spent, mut timings) = (1, 0.0, Vec::new());
-        while timings.len() < self.limits.batches && (timings.is_empty() || spent < PATIENCE_SECONDS) {
+        let (mut calls, mut timings, started) = (1, Vec::new(), Instant::now());
+        while timings.len() < self.limits.batches && (timings.is_empty() || started.elapsed() < PATIENCE) {
             let seconds = batch(calls)?;
-            spent += seconds;
             if timings.is_empty() && seconds < self.limits.batch_seconds {
                 calls *= (self.limits.batch_seconds / seconds).clamp(2.0, 16.0) as usize;
             } else {
@@ -89,11 +89,12 @@ impl Clock {
 
     /// For a problem whose run overwrites its input, which is uploaded again outside the timing.
     pub fn sample_in_place(&self, work: Work, step: &mut dyn FnMut(Step) -> Result<()>) -> Result<Sample> {
-        let mut once = || {
+        // Each run is timed alone, so a longer batch would be no more exact.
+        let mut once = |calls: usize| {
             step(Step::Upload)?;
-            anyhow::Ok(timed(&self.device, || step(Step::Run))?.1)
+            Ok(timed(&self.device, || step(Step::Run))?.1 * calls as f64)
         };
-        let seconds = self.time_batches(&mut |calls| (0..calls).map(|_| once()).sum())?.median();
+        let seconds = self.time_batches(&mut once)?.median();
         self.with_transfers(work, seconds, step)
     }
 

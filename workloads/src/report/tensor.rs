@@ -14,12 +14,13 @@ macro_rules! program {
     ($version:literal, $target:literal, $shape:literal, $operands:literal, [$($sums:literal),*]) => {
         concat!(
             ".version ", $version, "\n.target ", $target, "\n.address_size 64
-            .visible .entry tensor_peak(.param .u64 totals, .param .f64 one, .param .u32 rounds) {
-                .reg .f64 x, c<16>;
+            .visible .entry tensor_peak(.param .u64 totals, .param .u64 ones, .param .u32 rounds) {
+                .reg .f64 x<6>, c<16>;
                 .reg .u32 left, block, size, thread;
                 .reg .u64 address;
                 .reg .pred more;
-                ld.param.f64 x, [one];
+                ld.param.u64 address, [ones];
+                ld.v2.f64 {x0, x1}, [address]; ld.v2.f64 {x2, x3}, [address+16]; ld.v2.f64 {x4, x5}, [address+32];
                 ld.param.u32 left, [rounds];
                 mov.f64 c0, 0.0; mov.f64 c1, 0.0; mov.f64 c2, 0.0; mov.f64 c3, 0.0;
                 mov.f64 c4, 1.0; mov.f64 c5, 1.0; mov.f64 c6, 1.0; mov.f64 c7, 1.0;
@@ -48,13 +49,13 @@ const PROGRAMS: [(&str, [usize; 3]); 2] = [
             "7.8",
             "sm_90",
             "m16n8k8",
-            "{x, x, x, x}, {x, x}",
+            "{x0, x1, x2, x3}, {x4, x5}",
             ["{c0, c1, c2, c3}", "{c4, c5, c6, c7}", "{c8, c9, c10, c11}", "{c12, c13, c14, c15}"]
         ),
         [16, 8, 8],
     ),
     (
-        program!("7.0", "sm_80", "m8n8k4", "{x}, {x}", ["{c0, c1}", "{c4, c5}", "{c8, c9}", "{c12, c13}"]),
+        program!("7.0", "sm_80", "m8n8k4", "{x0}, {x4}", ["{c0, c1}", "{c4, c5}", "{c8, c9}", "{c12, c13}"]),
         [8, 8, 4],
     ),
 ];
@@ -75,7 +76,9 @@ pub fn peak_flops(clock: &Clock) -> Result<Option<f64>> {
 
 fn measure(clock: &Clock, ptx: &'static str, [m, n, k]: [usize; 3]) -> Result<f64> {
     let mut totals = Array::<f64, 1>::zeros(&clock.device, (BLOCKS * THREADS) as usize)?;
-    let (first, one, rounds) = (totals.as_mut_ptr(), 1.0_f64, 256_u32);
+    // From memory, since the assembler would copy a constant into its registers in every round.
+    let ones = Array::filled(&clock.device, 6, 1.0_f64)?;
+    let (first, one, rounds) = (totals.as_mut_ptr(), ones.as_ptr(), 512_u32);
     let parameters = [(&raw const first).cast(), (&raw const one).cast(), (&raw const rounds).cast()];
     // SAFETY: these are the entry's parameters, warps are whole, and each thread has its own element.
     let launch =

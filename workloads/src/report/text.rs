@@ -10,6 +10,9 @@ pub fn grouped(number: usize) -> String {
 
 /// At least so many digits of a positive number.
 pub fn significant(number: f64, digits: i32) -> String {
+    if number >= 1000.0 {
+        return grouped(number.round() as usize);
+    }
     let decimals = (digits - 1 - number.log10().floor() as i32).clamp(0, 12);
     format!("{number:.0$}", decimals as usize)
 }

@@ -5,7 +5,9 @@ use crate::bench::data::random;
 use crate::report::clock::{Clock, Step, Work};
 use crate::report::findings::Sample;
 use anyhow::Result;
-use warpweft::blas;
+use warpweft::fft::Fft;
+use warpweft::{Array, blas};
+use warpweft_kernels::{Complex, bytemuck};
 use warpweft_workloads_kernels::bench::stencil2d;
 
 pub const STENCIL: Problem = Problem {
@@ -17,6 +19,18 @@ pub const STENCIL: Problem = Problem {
     bytes_per_item: 16,
     sample: stencil,
 };
+
+pub const FFT: Problem = Problem {
+    name: "FFT",
+    computes: "A batch of complex transforms of 512 points",
+    transfers: "the signals up, the spectra down",
+    unit: "points",
+    fewest_items: FFT_LENGTH,
+    bytes_per_item: 32,
+    sample: fft,
+};
+
+const FFT_LENGTH: usize = 512;
 
 pub const GEMM: Problem = Problem {
     name: "GEMM",
@@ -69,4 +83,29 @@ fn gemm(clock: &Clock, elements: usize) -> Result<Sample> {
     let x = random::<f64, 1>(device, [n], 3)?.to_vec()?;
     let (found, expected) = (times(&c.host, &x), times(&a.host, &times(&b.host, &x)));
     require_close(1e-14 * (n * n) as f64, found.into_iter().zip(expected)).map(|()| sample)
+}
+
+/// The check sums the definition for one frequency of every line, and for every frequency of some line.
+fn fft(clock: &Clock, points: usize) -> Result<Sample> {
+    let (device, shape @ [lines, n]) = (&clock.device, [points / FFT_LENGTH, FFT_LENGTH]);
+    let parts = random::<f64, 1>(device, [2 * points], 1)?.to_vec()?;
+    let host: Vec<Complex<f64>> = bytemuck::cast_vec(parts);
+    let mut signal = Mirrored { array: Array::from_slice(device, shape, &host)?, host };
+    let (plan, mut spectrum) = (Fft::<f64, 2>::along(device, shape, &[1])?, Mirrored::zeros(clock, shape)?);
+    let work = Work { size: points, operations: 5 * points * n.ilog2() as usize, bytes: 32 * points };
+    let sample = clock.sample(work, &mut |step| match step {
+        Step::Upload => signal.upload(),
+        Step::Run => Ok(plan.forward(&signal.array, &mut spectrum.array)?),
+        Step::Download => spectrum.download(),
+    })?;
+    let angles = (0..n).map(|turn| -std::f64::consts::TAU * turn as f64 / n as f64);
+    let roots: Vec<_> = angles.map(|angle| Complex::new(angle.cos(), angle.sin())).collect();
+    let pairs = (0..lines.max(n)).flat_map(|probe| {
+        let (start, frequency) = (probe % lines * n, probe % n);
+        let terms = (0..n).map(|j| signal.host[start + j] * roots[j * frequency % FFT_LENGTH]);
+        let (found, expected) =
+            (spectrum.host[start + frequency], terms.fold(Complex::from(0.0), |a, b| a + b));
+        [(found.re, expected.re), (found.im, expected.im)]
+    });
+    require_close(1e-11, pairs).map(|()| sample)
 }

@@ -1,5 +1,6 @@
 //! The kernels that a report times. At every size, each result is checked against plain serial Rust.
 
+mod atoms;
 mod grids;
 mod sparse;
 mod vectors;
@@ -18,7 +19,10 @@ pub const ALL: &[Problem] = &[
     vectors::SORT,
     sparse::SPMV,
     grids::STENCIL,
+    grids::FFT,
     grids::GEMM,
+    atoms::MD,
+    sparse::BFS,
 ];
 
 /// A sweep takes no size that is likely to end after this many seconds, setting up and checks included.

@@ -2,11 +2,14 @@
 
 use super::{Mirrored, Problem, require_close};
 use crate::bench::data::random;
-use crate::bench::matrices::{mesh, spmv_bytes};
+use crate::bench::matrices::{MEAN_DEGREE, graph, mesh, spmv_bytes};
+use crate::bfs::search;
 use crate::report::clock::{Clock, Step, Work};
 use crate::report::findings::Sample;
 use anyhow::Result;
-use warpweft::{Csr, Pod, blas};
+use std::collections::VecDeque;
+use warpweft::{Array, Csr, Pod, blas};
+use warpweft_workloads_kernels::bfs::UNREACHED;
 
 pub const SPMV: Problem = Problem {
     name: "SpMV",
@@ -16,6 +19,16 @@ pub const SPMV: Problem = Problem {
     fewest_items: 64,
     bytes_per_item: 128,
     sample: spmv,
+};
+
+pub const BFS: Problem = Problem {
+    name: "BFS",
+    computes: "Breadth-first search of a random graph whose degrees follow a power law",
+    transfers: "the edges up, the levels down",
+    unit: "vertices",
+    fewest_items: 256,
+    bytes_per_item: 16 * MEAN_DEGREE,
+    sample: bfs,
 };
 
 /// A copy of a matrix's pattern. The matrix's own cannot be overwritten, so this is uploaded instead.
@@ -57,4 +70,29 @@ fn spmv(clock: &Clock, rows: usize) -> Result<Sample> {
     })?;
     let expected = |row| pattern.row(row).map(|(entry, column)| values[entry] * x.host[column]).sum();
     require_close(1e-13, (0..n).map(|row| (y.host[row], expected(row)))).map(|()| sample)
+}
+
+/// Following an edge counts as an operation.
+fn bfs(clock: &Clock, vertices: usize) -> Result<Sample> {
+    let graph = graph(&clock.device, MEAN_DEGREE * vertices)?;
+    let mut pattern = Pattern::of(&graph)?;
+    let (mut expected, mut queue, mut edges) = (vec![UNREACHED; vertices], VecDeque::from([0]), 0);
+    expected[0] = 0;
+    while let Some(vertex) = queue.pop_front() {
+        for (_, neighbour) in pattern.row(vertex) {
+            edges += 1;
+            if expected[neighbour] == UNREACHED {
+                expected[neighbour] = expected[vertex] + 1;
+                queue.push_back(neighbour);
+            }
+        }
+    }
+    let (mut levels, mut found) = (Array::zeros(&clock.device, vertices)?, vec![0; vertices]);
+    let work = Work { size: vertices, operations: edges, bytes: 4 * edges + 8 * vertices };
+    let sample = clock.sample(work, &mut |step| match step {
+        Step::Upload => pattern.upload(),
+        Step::Run => search(&graph, 0).map(|search| levels = search.levels),
+        Step::Download => Ok(levels.copy_to_slice(&mut found)?),
+    })?;
+    require_close(0.0, found.into_iter().zip(expected).map(|(a, b)| (a.into(), b.into()))).map(|()| sample)
 }
