@@ -4,6 +4,8 @@
 mod matrices;
 #[path = "command/md.rs"]
 mod md;
+#[path = "command/report.rs"]
+mod report;
 #[path = "command/xyz_files.rs"]
 mod xyz_files;
 
