@@ -13,7 +13,9 @@ pub fn significant(number: f64, digits: i32) -> String {
     if number >= 1000.0 {
         return grouped(number.round() as usize);
     }
-    let decimals = (digits - 1 - number.log10().floor() as i32).clamp(0, 12);
+    // 9.996 is rounded up to 10.0, not to 10.00.
+    let rounded = number / (1.0 - 0.5 * 0.1_f64.powi(digits));
+    let decimals = (digits - 1 - rounded.log10().floor() as i32).clamp(0, 12);
     format!("{number:.0$}", decimals as usize)
 }
 
