@@ -19,6 +19,10 @@ impl Area {
         Self { from: [x - half_width, y - half_height], to: [x + half_width, y + half_height] }
     }
 
+    fn widened(&self, by: f64) -> Self {
+        Self { from: [self.from[0] - by, self.from[1]], to: [self.to[0] + by, self.to[1]] }
+    }
+
     fn overlaps(&self, other: &Self) -> bool {
         (0..2).all(|axis| self.from[axis] < other.to[axis] && other.from[axis] < self.to[axis])
     }
@@ -77,10 +81,15 @@ pub fn place(points: &[(Point, f64)], lines: &[[Point; 2]], frame: Area) -> Vec<
             charge(label.area.overlaps(&Area::around(point, [POINT; 2])), 1e3);
             charge(Area::around(point, [POINT - 1.0; 2]).is_crossed_by(label.leader), 80.0);
             // Without a leader, a label must be plainly nearest to its own point.
-            charge(label.is_adjacent() && label.area.overlaps(&Area::around(point, [2.2 * POINT; 2])), 40.0);
+            let near = Area::around(point, [2.0 * POINT; 2]);
+            let in_doubt =
+                near.overlaps(&label.area) || near.overlaps(&Area::around(label.leader[0], [0.0; 2]));
+            charge(label.is_adjacent() && in_doubt, 40.0);
         }
         for (_, other) in placed.iter().enumerate().filter(|(at, _)| *at != own) {
             charge(label.area.overlaps(&other.area), 1e4);
+            // Side by side, two would read as one.
+            charge(label.area.widened(FONT).overlaps(&other.area), 20.0);
             charge(label.area.is_crossed_by(other.leader) || other.area.is_crossed_by(label.leader), 200.0);
             charge(cross(label.leader, other.leader), 60.0);
         }
