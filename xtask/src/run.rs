@@ -4,8 +4,7 @@ use crate::arguments::Arguments;
 use crate::checkout::{Checkout, WORKLOADS};
 use crate::driver::{self, Libcuda};
 use crate::mpi::{self, Mpi};
-use crate::{cargo, compilers};
-use std::num::NonZeroUsize;
+use crate::{cargo, compilers, ensure};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,7 +13,8 @@ use warpweft_build::error::{At, Error, Result};
 
 pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
     let forced = arguments.compiler()?;
-    let ranks: Option<NonZeroUsize> = arguments.option("--ranks")?;
+    let ranks: Option<usize> = arguments.option("--ranks")?;
+    ensure(ranks != Some(0), "--ranks must be at least 1")?;
     let mut arguments = arguments.rest();
     if arguments.is_empty() {
         arguments.push(if ranks.is_some() { "laplace" } else { "all" }.into());

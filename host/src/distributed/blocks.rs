@@ -28,6 +28,7 @@ struct Block<const R: usize> {
 
 impl<const R: usize> Blocks<R> {
     pub(super) fn new(world: &World, device: &Device, split: Split<R>) -> Self {
+        world.keep(device);
         Self(Rc::new(Block { world: world.clone(), device: device.clone(), split, plan: OnceCell::new() }))
     }
 

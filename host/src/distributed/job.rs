@@ -28,7 +28,7 @@ pub fn run<V, E: Display + From<Error>>(work: impl FnOnce(&World) -> Result<V, E
     let world = World::join()?;
     let attempt = || {
         let value = work(&world)?;
-        world.0.gpus.take().iter().try_for_each(Device::sync)?;
+        world.0.gpus.borrow().iter().try_for_each(Device::sync)?;
         Ok(value)
     };
     let outcome = match world.others() {

@@ -25,6 +25,7 @@ pub(super) struct Side {
 impl Plan {
     /// The lists pass [`complaint`].
     pub fn new(world: &World, device: &Device, send: Lists, receive: Lists) -> Result<Self> {
+        world.keep(device);
         let side = |mut lists: Lists| -> Result<Side> {
             let own = lists.remove(&world.rank());
             lists.retain(|_, items| !items.is_empty());

@@ -3,7 +3,7 @@
 use super::mpi::Mpi;
 use super::{launcher, partition};
 use crate::backend::Cuda;
-use crate::{Device, Error, Result};
+use crate::{Device, DeviceKind, Error, Result};
 use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::ops::Range;
@@ -27,7 +27,8 @@ pub(super) struct Member {
     pub operations: Cell<u64>,
     /// Those of the rank before this one, once it has ended.
     pub previous_ended_at: Cell<Option<u64>>,
-    /// The GPUs opened through this world, whose last faults the end of the job reports.
+    /// The GPUs in use. The end of the job reports their last faults, and a CUDA-aware MPI needs them
+    /// until it has ended.
     pub gpus: RefCell<Vec<Device>>,
 }
 
@@ -86,7 +87,7 @@ impl World {
     /// This rank's GPU: the ranks of a node take its cards in turn, and share them if there are too few.
     pub fn gpu(&self) -> Result<Device> {
         let gpu = Device::cuda(card_for(self.0.rank_in_node, Cuda::count()?))?;
-        self.0.gpus.borrow_mut().push(gpu.clone());
+        self.keep(&gpu);
         Ok(gpu)
     }
 
@@ -120,6 +121,13 @@ impl World {
             Ok("1") => true,
             _ => mpi.is_cuda_aware(),
         })
+    }
+
+    pub(super) fn keep(&self, device: &Device) {
+        let mut gpus = self.0.gpus.borrow_mut();
+        if matches!(device.kind(), DeviceKind::Cuda(_)) && !gpus.contains(device) {
+            gpus.push(device.clone());
+        }
     }
 
     /// `None` if there is no other rank.
