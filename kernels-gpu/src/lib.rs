@@ -26,9 +26,6 @@ extern crate self as warpweft_kernels;
 #[cfg(not(target_os = "cuda"))]
 extern crate std;
 
-#[macro_use]
-mod unroll;
-
 #[allow(missing_docs)]
 mod algorithms;
 #[allow(missing_docs)]

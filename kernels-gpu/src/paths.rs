@@ -4,6 +4,7 @@
 //! the plain algorithm. Every other tile then needs only one (min, +) product: first the tiles in
 //! the pivots' rows and columns, and then the rest.
 
+use crate::arch::unrolled::unrolled;
 use crate::{for_all, raw, raw_kernel, ArgMin, Number, View};
 use bytemuck::{Pod, Zeroable};
 use core::mem::size_of;
@@ -14,13 +15,18 @@ pub const TILE: usize = 64;
 /// The threads of a block. Each holds 8 rows of 4 elements.
 pub const THREADS: usize = 128;
 
-/// The length of a path, with `GREATEST` for none.
-pub trait Length: Number {
+/// The length of a path.
+pub trait Length: Pod + Send + Sync {
+    /// No path.
+    const NONE: Self;
+
     /// The shorter of this and `first + second`. A sum that is NaN or too long is no path.
     fn relaxed(self, first: Self, second: Self) -> Self;
 }
 
 impl Length for f32 {
+    const NONE: Self = Self::INFINITY;
+
     #[inline(always)]
     fn relaxed(self, first: Self, second: Self) -> Self {
         // The same value either way, and each is one instruction on its own processor.
@@ -36,6 +42,8 @@ impl Length for f32 {
 }
 
 impl Length for f64 {
+    const NONE: Self = Self::INFINITY;
+
     #[inline(always)]
     fn relaxed(self, first: Self, second: Self) -> Self {
         let through = first + second;
@@ -48,21 +56,39 @@ impl Length for f64 {
 }
 
 impl Length for u32 {
+    const NONE: Self = Self::MAX;
+
     #[inline(always)]
     fn relaxed(self, first: Self, second: Self) -> Self {
         Ord::min(self, Ord::min(second, !first) + first)
     }
 }
 
+/// An `f32` from +0 to ∞. Its bits are ordered as integers, of which sm_90 takes the least of three
+/// in one instruction.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct NotNegative(i32);
+
+impl Length for NotNegative {
+    const NONE: Self = Self(0x7f80_0000);
+
+    #[inline(always)]
+    fn relaxed(self, first: Self, second: Self) -> Self {
+        let through = f32::from_bits(first.0 as u32) + f32::from_bits(second.0 as u32);
+        Self(self.0.min(through.to_bits() as i32))
+    }
+}
+
 /// The least element, or a NaN if there is one.
 #[for_all(reduce = ArgMin, instances(f32, f64))]
-pub fn paths_least<T: Length>(index: [usize; 2], lengths: View<T, 2>) -> T {
+pub fn paths_least<T: Number>(index: [usize; 2], lengths: View<T, 2>) -> T {
     lengths[index]
 }
 
 /// Adds the empty paths. Adding 0 turns −0 into 0, so that no minimum depends on its order.
 #[for_all(instances(f32, f64, u32))]
-pub fn paths_start<T: Length>([i, j]: [usize; 2], length: &mut T) {
+pub fn paths_start<T: Number>([i, j]: [usize; 2], length: &mut T) {
     *length = if i == j { T::ZERO } else { *length + T::ZERO };
 }
 
@@ -147,7 +173,7 @@ type Patch<T> = [Quad<T>; 8];
 impl<T: Length> Quad<T> {
     #[inline(always)]
     fn relax(&mut self, to_pivot: T, from_pivot: &Self) {
-        unroll!(c in [0 1 2 3] {
+        unrolled!(c < 4, up to 4 => {
             self.0[c] = self.0[c].relaxed(to_pivot, from_pivot.0[c]);
         });
     }
@@ -179,14 +205,14 @@ impl<T: Length> Place<T> {
     /// Nodes past the last have no edges.
     #[inline(always)]
     unsafe fn load(&self) -> Patch<T> {
-        let mut patch = [Quad([T::GREATEST; 4]); 8];
+        let mut patch = [Quad([T::NONE; 4]); 8];
         if self.plain {
-            unroll!(r in [0 1 2 3 4 5 6 7] {
+            unrolled!(r < 8, up to 8 => {
                 patch[r] = self.first.add(r * self.pitch).cast::<Quad<T>>().read();
             });
         } else {
-            unroll!(r in [0 1 2 3 4 5 6 7] {
-                unroll!(c in [0 1 2 3] if (self.rows > r as u32) & (self.columns > c as u32) {
+            unrolled!(r < 8, up to 8 => {
+                unrolled!(c < 4, up to 4 => if (self.rows > r as u32) & (self.columns > c as u32) {
                     patch[r].0[c] = *self.first.add(r * self.pitch + c);
                 });
             });
@@ -197,12 +223,12 @@ impl<T: Length> Place<T> {
     #[inline(always)]
     unsafe fn store(&self, patch: &Patch<T>) {
         if self.plain {
-            unroll!(r in [0 1 2 3 4 5 6 7] {
+            unrolled!(r < 8, up to 8 => {
                 self.first.add(r * self.pitch).cast::<Quad<T>>().write(patch[r]);
             });
         } else {
-            unroll!(r in [0 1 2 3 4 5 6 7] {
-                unroll!(c in [0 1 2 3] if (self.rows > r as u32) & (self.columns > c as u32) {
+            unrolled!(r < 8, up to 8 => {
+                unrolled!(c < 4, up to 4 => if (self.rows > r as u32) & (self.columns > c as u32) {
                     *self.first.add(r * self.pitch + c) = patch[r].0[c];
                 });
             });
@@ -218,9 +244,9 @@ unsafe fn relax<T: Length>(patch: &mut Patch<T>, [band, quad]: [usize; 2]) {
     for four in 0..ROW_QUADS {
         let from = |k: usize| from_pivots.add((4 * four + k) * ROW_QUADS).read();
         let from = [from(0), from(1), from(2), from(3)];
-        unroll!(r in [0 1 2 3 4 5 6 7] {
+        unrolled!(r < 8, up to 8 => {
             let to = to_pivots.add(r * ROW_QUADS + four).read();
-            unroll!(k in [0 1 2 3] {
+            unrolled!(k < 4, up to 4 => {
                 patch[r].relax(to.0[k], &from[k]);
             });
         });
@@ -233,7 +259,7 @@ unsafe fn relax<T: Length>(patch: &mut Patch<T>, [band, quad]: [usize; 2]) {
 unsafe fn close<T: Length>(patch: &mut Patch<T>, [band, quad]: [usize; 2]) {
     raw::sync_block();
     for four in 0..ROW_QUADS {
-        unroll!(k in [0 1 2 3] {
+        unrolled!(k < 4, up to 4 => {
             let row = raw::shared::<Quad<T>>().add(k % 2 * 2 * ROW_QUADS);
             let column = row.add(ROW_QUADS + 2 * band);
             if four == 2 * band {
@@ -248,7 +274,7 @@ unsafe fn close<T: Length>(patch: &mut Patch<T>, [band, quad]: [usize; 2]) {
             }
             raw::sync_block();
             let (from, to) = (row.add(quad).read(), [column.read(), column.add(1).read()]);
-            unroll!(r in [0 1 2 3 4 5 6 7] {
+            unrolled!(r < 8, up to 8 => {
                 patch[r].relax(to[r / 4].0[r % 4], &from);
             });
         });
@@ -260,7 +286,7 @@ unsafe fn close<T: Length>(patch: &mut Patch<T>, [band, quad]: [usize; 2]) {
 /// # Safety
 /// `step` describes `matrix`. The grid is `step.tasks()` blocks of [`THREADS`], with shared memory
 /// for two tiles.
-#[raw_kernel(instances(f32, f64, u32), threads = 128)]
+#[raw_kernel(instances(NotNegative, f32, f64, u32), threads = 128)]
 pub unsafe fn paths_step<T: Length>(step: Step, matrix: *mut T) {
     let thread = raw::thread_idx().x as usize;
     let mine = [thread / ROW_QUADS, thread % ROW_QUADS];
@@ -269,7 +295,7 @@ pub unsafe fn paths_step<T: Length>(step: Step, matrix: *mut T) {
     let staged = raw::shared::<Quad<T>>().add(mine[0] * 8 * ROW_QUADS + mine[1]);
     let to_pivots = Place::new(&step, matrix, [tile[0], step.pivots], mine).load();
     let from_pivots = Place::new(&step, matrix, [step.pivots, tile[1]], mine).load();
-    unroll!(r in [0 1 2 3 4 5 6 7] {
+    unrolled!(r < 8, up to 8 => {
         staged.add(r * ROW_QUADS).write(to_pivots[r]);
         staged.add((TILE + r) * ROW_QUADS).write(from_pivots[r]);
     });

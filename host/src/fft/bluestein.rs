@@ -4,15 +4,13 @@
 //! convolution, which two transforms of a longer and easier length compute. The products and the
 //! padding are part of their loads and stores.
 
-use super::passes::{End, Passes};
+use super::launch::{End, Ends, most_lines};
+use super::passes::Passes;
 use super::tables::{Table, require_host_memory, root, table};
 use super::transform::{Axis, Direction, Transform, scratch};
 use crate::{Device, Error, Result};
 use rustfft::num_complex::Complex64;
-use warpweft_kernels::__private::fft::{
-    FftMixedRadixKernel, FftPowerOfTwoKernel, PER_THREAD, POWER_OF_TWO_THREADS,
-};
-use warpweft_kernels::{Compiled, Complex, Real};
+use warpweft_kernels::{Complex, Real};
 
 pub struct Bluestein<T> {
     padded: Passes<T>,
@@ -23,10 +21,10 @@ pub struct Bluestein<T> {
 
 /// At least 2n − 2: the chirp is even, so its two ends may share a place. A power of two while one
 /// pass holds that, and then within a fifth of what is needed.
-fn padded_len(len: usize) -> usize {
+fn padded_len<T>(device: &Device, len: usize) -> usize {
     let least = 2 * len - 2;
     match least.next_power_of_two() {
-        power if power <= POWER_OF_TWO_THREADS * PER_THREAD => power,
+        power if most_lines::<T>(device, power) > 0 => power,
         power => [9, 10, 12, 14]
             .map(|parts| power / 16 * parts)
             .into_iter()
@@ -35,13 +33,9 @@ fn padded_len(len: usize) -> usize {
     }
 }
 
-impl<T: Real> Bluestein<T>
-where
-    FftPowerOfTwoKernel<T>: Compiled,
-    FftMixedRadixKernel<T>: Compiled,
-{
+impl<T: Real> Bluestein<T> {
     pub fn new(device: &Device, axis: Axis) -> Result<Self> {
-        let (n, len) = (axis.len, padded_len(axis.len));
+        let (n, len) = (axis.len, padded_len::<T>(device, axis.len));
         require_host_memory(len.saturating_mul(4 * size_of::<Complex64>()))?;
         crate::array::geometry::<Complex<T>, 3, _>([axis.outer, len, axis.inner])?;
         let padded = Passes::new(device, Axis { len, ..axis })?.ok_or_else(|| {
@@ -66,22 +60,22 @@ fn filter(chirp: &[Complex<f64>], len: usize) -> Vec<Complex64> {
     filter
 }
 
-impl<T: Real> Transform<T> for Bluestein<T>
-where
-    FftPowerOfTwoKernel<T>: Compiled,
-    FftMixedRadixKernel<T>: Compiled,
-{
+impl<T: Real> Transform<T> for Bluestein<T> {
     unsafe fn run(&self, direction: Direction, to: *mut Complex<T>, from: *mut Complex<T>) -> Result<()> {
-        let work = scratch(self.chirp.device(), [self.padded.axis.elements()])?;
-        let chirped = |first| End { first, weights: Some(&self.chirp) };
-        let filtered = End { first: work.first, weights: Some(&self.filter) };
-        // The product is stored conjugated, which makes the second forward transform an inverse one.
-        let (sign, conjugate) = (direction.sign::<T>(), Complex::new(T::ONE, -T::ONE));
+        let sign = direction.sign::<T>();
         let scale = Complex::new(T::ONE, -sign) * direction.scale::<T>(self.chirp.len());
+        let (from, to) = (End::weighted(from, &self.chirp), End::weighted(to, &self.chirp));
         // SAFETY: the caller's arrays have an axis as long as the chirp, and `work` as the filter.
         unsafe {
-            self.padded.forward(filtered, conjugate, chirped(from), sign)?;
-            self.padded.forward(chirped(to), scale, End::plain(work.first), T::ONE)
+            if let Some(launch) = self.padded.single().filter(|launch| launch.convolves()) {
+                return launch.run(&Ends { from, sign, to, scale }, Some(&self.filter));
+            }
+            let work = scratch(self.chirp.device(), [self.padded.axis.elements()])?;
+            // The product is stored conjugated, which makes the second forward transform an inverse one.
+            let (filtered, conjugate) =
+                (End::weighted(work.first, &self.filter), Complex::new(T::ONE, -T::ONE));
+            self.padded.forward(Ends { from, sign, to: filtered, scale: conjugate })?;
+            self.padded.forward(Ends { from: End::plain(work.first), sign: T::ONE, to, scale })
         }
     }
 }

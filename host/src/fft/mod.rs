@@ -9,6 +9,7 @@
 mod bluestein;
 mod cpu;
 mod factors;
+mod launch;
 mod passes;
 mod real;
 mod tables;

@@ -5,7 +5,6 @@ use super::bluestein::Bluestein;
 use super::cpu::OnCpu;
 use super::passes::Passes;
 use super::real::RealTransform;
-use crate::backend::Contents;
 use crate::{Array, ArrayViewMut, Device, DeviceKind, Pod, Result, RowMajor};
 use warpweft_kernels::__private::Geometry;
 use warpweft_kernels::{Complex, Real};
@@ -130,7 +129,7 @@ impl<T: Real> Transform<T> for EachAxis<T> {
 
 /// Memory from the device's pool, not yet written.
 pub fn scratch<E: Pod, const R: usize>(device: &Device, shape: [usize; R]) -> Result<Array<E, R>> {
-    Array::allocate(device, crate::array::geometry::<E, R, _>(shape)?, Contents::Any)
+    Array::unwritten(device, shape)
 }
 
 /// A packed array at `first`.

@@ -41,7 +41,7 @@ unsafe fn update<T: Length>(step: &Step, task: &Task, matrix: *mut T) {
             .map(move |row| (matrix.wrapping_add(row * step.pitch + left), width))
     };
     let load = |at| {
-        let mut tile = Tile([[T::GREATEST; TILE]; TILE]);
+        let mut tile = Tile([[T::NONE; TILE]; TILE]);
         for (row, (first, width)) in tile.0.iter_mut().zip(rows(at)) {
             // SAFETY: part of a row of the matrix, which no other thread writes now.
             unsafe { first.copy_to_nonoverlapping(row.as_mut_ptr(), width) };

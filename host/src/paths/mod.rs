@@ -7,10 +7,14 @@ use crate::storage::StorageMut;
 use crate::{ArrayViewMut, Dense, Error, Grid, Layout, Result, Strided};
 use warpweft_kernels::__private::Geometry;
 use warpweft_kernels::__private::paths::{
-    Length, PathsLeastKernel, PathsStartKernel, PathsStepKernel, Step, THREADS, TILE, paths_least,
-    paths_start, paths_step,
+    Length, NotNegative, PathsLeastKernel, PathsStartKernel, PathsStepKernel, Step, THREADS, TILE,
+    paths_least, paths_start, paths_step,
 };
 use warpweft_kernels::{Compiled, Number};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/shortest-paths.md")]
+struct Manual;
 
 const OPERATION: &str = "shortest_paths";
 
@@ -36,9 +40,9 @@ macro_rules! weights {
     )*};
 }
 weights! {
-    f32: solve_checked;
-    f64: solve_checked;
-    u32: |mut matrix, _| solve(&mut matrix);
+    f32: solve_checked::<f32, NotNegative>;
+    f64: solve_checked::<f64, f64>;
+    u32: |mut matrix, _| solve::<u32, u32>(&mut matrix);
 }
 
 /// Replaces a square matrix of edge weights by the lengths of the shortest paths, by blocked
@@ -85,11 +89,16 @@ pub fn shortest_paths<T: Weight>(lengths: &mut Dense<impl StorageMut, T, 2, impl
     }
 }
 
-fn solve_checked<T: Length>(mut matrix: ArrayViewMut<T, 2>, transposed: bool) -> Result<()>
+/// Without negative weights the elements are taken as `L`.
+fn solve_checked<T: Number + Length, L: Length>(
+    mut matrix: ArrayViewMut<T, 2>,
+    transposed: bool,
+) -> Result<()>
 where
     PathsLeastKernel<T>: Compiled,
     PathsStartKernel<T>: Compiled,
     PathsStepKernel<T>: Compiled,
+    PathsStepKernel<L>: Compiled,
 {
     let device = matrix.device().clone();
     // The place of an element that is negative or NaN, the worst one.
@@ -111,24 +120,29 @@ where
         let diagonal = unsafe { ArrayViewMut::at_address(&device, matrix.first, geometry) };
         negative(&diagonal)?.map_or(Ok(()), |([node, _], _)| Err(Error::NegativeCycle { node }))
     };
-    let Some(worst) = negative(&matrix)? else { return solve(&mut matrix) };
+    let Some(worst) = negative(&matrix)? else { return solve::<T, L>(&mut matrix) };
     require_number("weight of the edge", Some(worst))?;
     require_no_cycle(&matrix)?;
-    solve(&mut matrix)?;
+    solve::<T, T>(&mut matrix)?;
     require_no_cycle(&matrix)?;
     require_number("length of the path", negative(&matrix)?)
 }
 
-fn solve<T: Length>(matrix: &mut ArrayViewMut<T, 2>) -> Result<()>
+/// The steps take the elements as `L`, which has their layout.
+fn solve<T: Number, L: Length>(matrix: &mut ArrayViewMut<T, 2>) -> Result<()>
 where
     PathsStartKernel<T>: Compiled,
-    PathsStepKernel<T>: Compiled,
+    PathsStepKernel<L>: Compiled,
 {
+    const { assert!(size_of::<T>() == size_of::<L>() && align_of::<T>() == align_of::<L>()) };
     if matrix.is_empty() {
         return Ok(());
     }
     let device = matrix.device().clone();
     device.run(paths_start::<T>, matrix.shape(), (&mut *matrix,))?;
+    // SAFETY: the same elements, which are borrowed exclusively.
+    let mut matrix =
+        unsafe { ArrayViewMut::<L, 2>::at_address(&device, matrix.first.cast(), matrix.geometry) };
     Step::all(matrix.shape()[0], matrix.strides()[0]).try_for_each(|step| {
         // SAFETY: the step describes the matrix, which is borrowed exclusively, and has this grid.
         unsafe {
@@ -137,7 +151,7 @@ where
                 _ => {
                     let grid = Grid::new(step.tasks(), THREADS as u32)
                         .shared_bytes(2 * TILE * TILE * size_of::<T>());
-                    device.launch(paths_step::<T>, grid, (step, &mut *matrix))
+                    device.launch(paths_step::<L>, grid, (step, &mut matrix))
                 }
             }
         }

@@ -1,17 +1,25 @@
 //! Lines of any length with small prime factors. Stages go back and forth between two halves of
-//! shared memory.
+//! shared memory. Where they can, the first reads global memory and the last writes it.
 
-use super::butterfly::{butterfly, times};
-use super::pass::{divide, read, write, Pass, Share};
+use super::butterfly::Butterfly;
+use super::pass::{Pass, Side};
+use super::share::{divide, read, turn_stage, write, Line, Share};
+use crate::arch::{opaque, unrolled::unrolled};
 use crate::{raw, raw_kernel, Complex, Real};
 
-/// The most threads in a block.
-pub const MIXED_RADIX_THREADS: usize = 256;
+/// The radices that a stage may have. 13 would not fit the registers.
+pub const RADICES: [usize; 10] = [2, 3, 4, 5, 6, 7, 8, 9, 10, 11];
+
+/// The elements that a thread moves at a time between global and shared memory.
+const MOVED: usize = 4;
 
 struct Stage<T> {
     share: Share,
     from: *mut Complex<T>,
     to: *mut Complex<T>,
+    /// In place of `from` and `to`.
+    input: Option<Line<T>>,
+    output: Option<Line<T>>,
     roots: *const Complex<T>,
     len: u32,
     done: u32,
@@ -28,92 +36,134 @@ impl<T: Real> Stage<T> {
         write(self.to.add(self.share.slot(element) as usize), value);
     }
 
-    /// A radix that has a butterfly.
     #[inline(always)]
-    unsafe fn in_registers<const R: usize>(&self) {
+    unsafe fn butterflies<const R: usize>(&self)
+    where
+        [Complex<T>; R]: Butterfly,
+    {
         let (mut j, butterflies) = (self.share.first, self.len / R as u32);
         while j < butterflies {
-            let (k, mut values) = (divide!(j, self.done).1, [Complex::ZERO; 8]);
-            values[0] = self.get(j);
-            unroll!(q in [1 2 3 4 5 6 7] if q < R {
-                let root = read(self.roots.add((q as u32 * self.done + k) as usize));
-                values[q] = times(self.get(j + q as u32 * butterflies), root);
-            });
-            butterfly::<T, R>(&mut values);
-            unroll!(q in [0 1 2 3 4 5 6 7] if q < R {
-                self.put((j - k) * R as u32 + k + q as u32 * self.done, values[q]);
-            });
+            let (mut k, mut values) = (0, [Complex::ZERO; R]);
+            if let Some(input) = &self.input {
+                unrolled!(q < R, up to 16 => values[q] = input.get(j, q, butterflies));
+            } else {
+                unrolled!(q < R, up to 16 => values[q] = self.get(j + q as u32 * butterflies));
+                k = divide!(j, self.done).1;
+                turn_stage(&mut values, self.roots, self.done, k);
+            }
+            let (first, values) = ((j - k) * R as u32 + k, values.transformed());
+            if let Some(output) = &self.output {
+                unrolled!(q < R, up to 16 => output.put(first, q, self.done, values[q]));
+                // Or nvvm merges the two branches' last stores, into halves with generic addresses.
+                j = opaque(j);
+            } else {
+                unrolled!(q < R, up to 16 => self.put(first + q as u32 * self.done, values[q]));
+            }
             j += self.share.threads;
         }
     }
 
-    /// Any radix: each result is a sum of that many terms.
     #[inline(always)]
-    unsafe fn by_sums(&self, radix: u32) {
-        let (mut result, butterflies) = (self.share.first, divide!(self.len, radix).0);
-        let later_radices = divide!(butterflies, self.done).0;
-        while result < self.len {
-            let (q, j) = divide!(result, butterflies);
-            let k = divide!(j, self.done).1;
-            let step = (k + q * self.done) * later_radices;
-            let (mut sum, mut term, mut power) = (self.get(j), j + butterflies, step);
-            while term < self.len {
-                sum += times(self.get(term), read(self.roots.add((self.len + power) as usize)));
-                term += butterflies;
-                power += step;
-                power -= if power >= self.len { self.len } else { 0 };
-            }
-            self.put((j - k) * radix + k + q * self.done, sum);
-            result += self.share.threads;
+    unsafe fn run(&self, radix: u32) {
+        match radix {
+            2 => self.butterflies::<2>(),
+            3 => self.butterflies::<3>(),
+            4 => self.butterflies::<4>(),
+            5 => self.butterflies::<5>(),
+            6 => self.butterflies::<6>(),
+            7 => self.butterflies::<7>(),
+            8 => self.butterflies::<8>(),
+            9 => self.butterflies::<9>(),
+            10 => self.butterflies::<10>(),
+            _ => self.butterflies::<11>(),
+        }
+    }
+
+    /// Brings the line to where this stage reads it.
+    #[inline(always)]
+    unsafe fn fetch(&self, pass: &Pass, input: Line<T>, table: *const Complex<T>) {
+        let mut share = self.share;
+        while share.first < self.len {
+            let values = input.load::<MOVED, false>(pass, &share, table);
+            unrolled!(j < MOVED, up to 4 => if share.element(j) < self.len {
+                write(self.from.add(share.slot(share.element(j)) as usize), values[j]);
+            });
+            share.first = share.element(MOVED);
+        }
+    }
+
+    /// Stores the line that this stage wrote.
+    #[inline(always)]
+    unsafe fn deliver(&self, pass: &Pass, output: Line<T>, table: *const Complex<T>) {
+        if pass.to.form == Side::HALF_SPECTRUM {
+            return output.store_half_spectrum(pass, &self.share, self.to, table);
+        }
+        let mut share = self.share;
+        while share.first < self.len {
+            let mut values = [Complex::ZERO; MOVED];
+            unrolled!(j < MOVED, up to 4 => if share.element(j) < self.len {
+                values[j] = read(self.to.add(share.slot(share.element(j)) as usize));
+            });
+            output.store::<MOVED, false>(pass, &share, table, values);
+            share.first = share.element(MOVED);
         }
     }
 }
 
-/// A pass over lines of at most 2048 elements.
+/// A pass over lines of any length that shared memory holds twice.
 ///
 /// # Safety
 /// As for [`fft_power_of_two`](super::fft_power_of_two), with twice the shared memory.
-#[raw_kernel(instances(f32, f64), threads = 256)]
+#[raw_kernel(instances(f32, f64), threads = 512, min_blocks = 1)]
 #[allow(clippy::too_many_arguments)]
 pub unsafe fn fft_mixed_radix<T: Real>(
     pass: Pass,
     to: *mut Complex<T>,
     from: *const Complex<T>,
     roots: *const Complex<T>,
-    twists: *const Complex<T>,
-    to_weights: *const Complex<T>,
-    from_weights: *const Complex<T>,
+    to_table: *const Complex<T>,
+    from_table: *const Complex<T>,
     scale: Complex<T>,
     sign: T,
 ) {
     let (shared, half) = (raw::shared::<Complex<T>>(), pass.block_lines * pass.len);
-    let share = Share::new(&pass, pass.from_bits, pass.line_threads);
-    let mut stage = Stage { share, from: shared, to: shared, roots, len: pass.len, done: 1 };
-    let mut values = share.load::<T, false>(&pass, from, from_weights, twists, sign);
-    unroll!(j in [0 1 2 3 4 5 6 7] if share.element(j) < pass.len {
-        stage.put(share.element(j), values[j]);
-    });
+    let (share, sign) = (Share::new(&pass, &pass.from, pass.line_threads), Complex::new(T::ONE, sign));
+    let mut stage =
+        Stage { share, from: shared, to: shared, input: None, output: None, roots, len: pass.len, done: 1 };
     let (mut radices, mut current) = (pass.radices, 0);
+    let mut reads_input = pass.from.form == Side::PLAIN && pass.twist == 0;
+    if !reads_input {
+        stage.fetch(&pass, Line::new(&share, &pass.from, from, sign), from_table);
+    }
     loop {
-        raw::sync_block();
-        (stage.from, stage.to) = (shared.add(current as usize), shared.add((half - current) as usize));
-        let radix = u32::from(radices as u8);
-        match radix {
-            0 => break,
-            2 => stage.in_registers::<2>(),
-            3 => stage.in_registers::<3>(),
-            4 => stage.in_registers::<4>(),
-            5 => stage.in_registers::<5>(),
-            7 => stage.in_registers::<7>(),
-            8 => stage.in_registers::<8>(),
-            _ => stage.by_sums(radix),
+        let (radix, last) = (u32::from(radices as u8), radices >> 8 == 0);
+        let writes_output = last && pass.to.form == Side::PLAIN;
+        if last {
+            stage.share = Share::new(&pass, &pass.to, pass.line_threads);
         }
-        (radices, current) = (radices >> 8, half - current);
+        (stage.from, stage.to) = (shared.add(current as usize), shared.add((half - current) as usize));
+        (stage.input, stage.output) = (None, None);
+        if reads_input {
+            stage.input = Some(Line::new(&stage.share, &pass.from, from, sign));
+        } else {
+            raw::sync_block();
+        }
+        if writes_output {
+            stage.output = Some(Line::new(&stage.share, &pass.to, to, scale));
+        }
+        if stage.share.has_line(&pass) {
+            stage.run(radix);
+        }
+        if writes_output {
+            return;
+        } else if last {
+            break;
+        }
+        (radices, current, reads_input) = (radices >> 8, half - current, false);
         stage.done *= radix;
     }
-    stage.share = Share::new(&pass, pass.to_bits, pass.line_threads);
-    unroll!(j in [0 1 2 3 4 5 6 7] if stage.share.element(j) < pass.len {
-        values[j] = stage.get(stage.share.element(j));
-    });
-    stage.share.store::<T, false>(&pass, to, to_weights, scale, &values);
+    raw::sync_block();
+    if stage.share.has_line(&pass) {
+        stage.deliver(&pass, Line::new(&stage.share, &pass.to, to, scale), to_table);
+    }
 }

@@ -1,8 +1,10 @@
 //! Fourier transforms.
 //!
 //! A launch is a [`Pass`]: forward transforms of many lines, each short enough for shared memory.
-//! Longer lines, inverses and Bluestein's convolution are made of passes, by what a pass multiplies
-//! its elements with as it loads and stores them. Every level is Stockham's algorithm, which leaves
+//! Longer lines, inverses, real transforms and Bluestein's convolution are made of passes, by what a
+//! pass does to its elements as it loads and stores them.
+//!
+//! Every level is Stockham's algorithm, which leaves
 //! the result in order: a stage of radix `r`, after stages whose radices multiply to `done`, takes
 //! the elements `j + q·len/r`, turns them by `q·k/(done·r)` of a circle where `k = j mod done`, and
 //! puts their transform at `(j − k)·r + k + q·done`.
@@ -12,8 +14,9 @@ mod mixed_radix;
 mod pass;
 mod power_of_two;
 mod real;
+mod share;
 
-pub use mixed_radix::{fft_mixed_radix, FftMixedRadixKernel, MIXED_RADIX_THREADS};
-pub use pass::{Pass, Side, PER_THREAD};
-pub use power_of_two::{fft_power_of_two, FftPowerOfTwoKernel, POWER_OF_TWO_THREADS};
-pub use real::{fft_join, fft_split, FftJoinKernel, FftSplitKernel};
+pub use mixed_radix::{fft_mixed_radix, RADICES};
+pub use pass::{Pass, Side, MOST_THREADS};
+pub use power_of_two::{fft_power_of_two, PER_THREAD};
+pub use real::{fft_join, fft_split};

@@ -8,8 +8,20 @@ use crate::{for_all, Complex, Real, View};
 
 /// Separates the spectra of the even and the odd samples, and merges them as one more stage would.
 #[inline(always)]
-fn untangle<T: Real>(value: Complex<T>, opposite: Complex<T>, root: Complex<T>) -> Complex<T> {
+pub fn untangle<T: Real>(value: Complex<T>, opposite: Complex<T>, root: Complex<T>) -> Complex<T> {
     (value + opposite.conj() + times_minus_i(root * (value - opposite.conj()))) * T::from_f64(0.5)
+}
+
+/// Element `k` of the transform of the pairs, from frequencies `k` and `h − k`.
+#[inline(always)]
+pub fn joined<T: Real>(k: usize, value: Complex<T>, opposite: Complex<T>, root: Complex<T>) -> Complex<T> {
+    untangle(as_real_lines_have(k, value).conj(), as_real_lines_have(k, opposite).conj(), root).conj()
+}
+
+/// Frequency 0 and its opposite have no imaginary part.
+#[inline(always)]
+fn as_real_lines_have<T: Real>(k: usize, value: Complex<T>) -> Complex<T> {
+    Complex::new(value.re, if k == 0 { T::ZERO } else { value.im })
 }
 
 /// Frequencies 0 to `h` of real lines of length `2h`, from the transforms of their `pairs`.
@@ -26,25 +38,21 @@ pub fn fft_split<T: Real>(
 }
 
 /// The inverse of [`fft_split`] for real lines of an even `len`, and for an odd one their whole
-/// spectrum. Frequencies 0 and `len/2` of a real line have no imaginary part, so theirs is ignored.
+/// spectrum.
 #[for_all(instances(f32, f64), unroll = false)]
 pub fn fft_join<T: Real>(
     [line, k]: [usize; 2],
-    joined: &mut Complex<T>,
+    element: &mut Complex<T>,
     spectrum: View<Complex<T>, 2>,
     roots: View<Complex<T>, 1>,
     len: usize,
 ) {
     let h = len / 2;
-    let frequency = |at: usize| {
-        let value = spectrum[[line, at]];
-        Complex::new(value.re, if k == 0 { T::ZERO } else { value.im })
-    };
-    *joined = if len & 1 == 0 {
-        untangle(frequency(k).conj(), frequency(h - k).conj(), roots[k]).conj()
+    *element = if len & 1 == 0 {
+        joined(k, spectrum[[line, k]], spectrum[[line, h - k]], roots[k])
     } else if k <= h {
-        frequency(k)
+        as_real_lines_have(k, spectrum[[line, k]])
     } else {
-        frequency(len - k).conj()
+        spectrum[[line, len - k]].conj()
     };
 }

@@ -9,6 +9,7 @@ cases![
     every_short_length,
     lengths_beside_each_edge,
     lengths_beside_each_edge_of_an_outer_axis,
+    three_passes,
     batches_that_do_not_fill_a_block,
     random_shapes_and_axes,
     real_lengths,
@@ -80,33 +81,48 @@ fn real<const R: usize>(device: &Device, shape: [usize; R], axes: &[usize]) -> R
     check_real::<f64, R>(device, shape, axes)
 }
 
-/// Every butterfly, every prime that is summed, and the first that is convolved.
+/// Every butterfly, and the first primes that are convolved.
 fn every_short_length(device: &Device) -> Result<()> {
     (0..=68).try_for_each(|len| complex(device, [len], &[0]))
 }
 
 fn lengths_beside_each_edge(device: &Device) -> Result<()> {
-    let powers_of_two = [128, 256, 512, 1024, 2048, 4096, 8192];
-    let one_or_two_mixed_passes = [143, 1000, 1458, 2046, 2050, 2187, 4095];
-    let three_passes = [23 * 23 * 23];
+    let powers_of_two = [128, 256, 512, 1024, 2048, 4096, 8192, 16384];
+    // One pass ends at 4096 in `f64` and at 8192 in `f32`.
+    let one_or_two_mixed_passes = [154, 192, 1000, 1458, 2187, 4050, 4116, 8100, 8232];
     // Padded to exactly 2n − 2, to one pass or two, and to each multiple of a power of two.
-    let convolved = [257, 2049, 2053, 2309, 2579, 3079, 4097];
-    let lens = [&powers_of_two[..], &one_or_two_mixed_passes, &three_passes, &convolved].concat();
+    let convolved = [257, 2049, 2053, 4097, 4099, 4621, 5147, 6151, 7177];
+    let lens = [&powers_of_two[..], &one_or_two_mixed_passes, &convolved].concat();
     lens.into_iter().try_for_each(|len| complex(device, [len], &[0]))
 }
 
 fn lengths_beside_each_edge_of_an_outer_axis(device: &Device) -> Result<()> {
-    let shapes =
-        [[2, 16, 37], [2, 256, 9], [1, 512, 5], [1, 513, 4], [1, 1024, 4], [1, 1025, 2], [1, 2048, 3]];
-    let in_several_passes_or_convolved = [[2, 4096, 2], [2, 67, 11], [2, 1031, 3]];
+    let shapes = [
+        [2, 16, 37],
+        [2, 32, 65],
+        [2, 256, 17],
+        [1, 250, 9],
+        [1, 512, 5],
+        [1, 1024, 5],
+        [1, 2048, 3],
+        [1, 4096, 2],
+    ];
+    let in_several_passes_or_convolved =
+        [[2, 2058, 3], [2, 8192, 2], [2, 67, 11], [1, 513, 4], [2, 1031, 3], [1, 2053, 3]];
     shapes
         .into_iter()
         .chain(in_several_passes_or_convolved)
         .try_for_each(|shape| complex(device, shape, &[1]))
 }
 
+/// Two passes would need lines of 11³, of which a block holds too few.
+fn three_passes(device: &Device) -> Result<()> {
+    wave(device, 11_usize.pow(5))
+}
+
 fn batches_that_do_not_fill_a_block(device: &Device) -> Result<()> {
-    let shapes = [[0, 8], [127, 2], [129, 8], [63, 16], [65, 16], [3, 512], [11, 100], [5, 67], [3, 2050]];
+    let shapes =
+        [[0, 8], [127, 2], [129, 8], [33, 16], [63, 32], [65, 32], [5, 512], [13, 100], [9, 67], [3, 4116]];
     shapes.into_iter().try_for_each(|shape| complex(device, shape, &[1]))
 }
 
@@ -126,8 +142,11 @@ fn random_shapes_and_axes(device: &Device) -> Result<()> {
 }
 
 fn real_lengths(device: &Device) -> Result<()> {
-    (0..=18).chain([67, 134, 1024, 2187, 4100]).try_for_each(|len| real(device, [3, len], &[1]))?;
+    (0..=18)
+        .chain([64, 67, 134, 250, 1024, 2187, 8100, 8232])
+        .try_for_each(|len| real(device, [3, len], &[1]))?;
     real(device, [0, 6], &[0, 1])?;
+    real(device, [1 << 15], &[0])?;
     real(device, [67, 32], &[0, 1])?;
     real(device, [1001], &[0])
 }
@@ -137,9 +156,15 @@ fn a_real_inverse_ignores_what_no_real_signal_has(device: &Device) -> Result<()>
     let (spectrum, mut signal) = (Array::from_slice(device, 3, &spectrum)?, Array::zeros(device, 4)?);
     RealFft::new(device, [4])?.inverse(&spectrum, &mut signal)?;
     assert_eq!(signal.to_vec()?, [6.0, 4.0, 6.0, 4.0]);
+    let mut spectrum = Array::zeros(device, 33)?;
+    spectrum.set(0, Complex::new(320.0, 9.0))?;
+    spectrum.set(32, Complex::new(64.0, -7.0))?;
+    let mut signal = Array::zeros(device, 64)?;
+    RealFft::new(device, [64])?.inverse(&spectrum, &mut signal)?;
+    assert_eq!(signal.to_vec()?, [6.0, 4.0].repeat(32));
     let mut signal = Array::zeros(device, 1)?;
     RealFft::new(device, [1])?.inverse(&spectrum.view().slice(0..1)?, &mut signal)?;
-    assert_eq!(signal.to_vec()?, [20.0]);
+    assert_eq!(signal.to_vec()?, [320.0]);
     Ok(())
 }
 
@@ -157,7 +182,7 @@ fn a_wave_has_one_frequency(device: &Device) -> Result<()> {
 }
 
 fn a_nan_stays_in_its_line(device: &Device) -> Result<()> {
-    for len in [12, 16, 67] {
+    for len in [12, 32, 67] {
         let mut data = noise::<f64, 2>(device, [3, len])?;
         data.set([1, 5], Complex::new(f64::NAN, f64::NAN))?;
         Fft::along(device, [3, len], &[1])?.forward_in_place(&mut data)?;
@@ -234,6 +259,7 @@ fn mistakes_are_errors(device: &Device) -> Result<()> {
 
 fn large_transforms(device: &Device) -> Result<()> {
     complex(device, [1 << 21], &[0])?;
+    wave(device, 1 << 23)?;
     complex(device, [100, 128, 67], &[0, 1, 2])?;
     real(device, [600, 2000], &[0, 1])?;
     wave(device, 1_000_003)
