@@ -12,7 +12,7 @@ pub fn run(common: &Common, workloads: &[(&str, Checked)]) -> Result<()> {
     let device = common.open_device()?;
     if !common.json {
         print(format_args!(
-            "{:<10} {:<26} {:<9} {:>10} {:>8}  result",
+            "{:<11} {:<26} {:<9} {:>10} {:>8}  result",
             "workload", "size", "device", "time", "GB/s"
         ))?;
     }
@@ -28,13 +28,13 @@ pub fn run(common: &Common, workloads: &[(&str, Checked)]) -> Result<()> {
             Ok(outcome) => {
                 let (milliseconds, rate) = (1e3 * outcome.seconds, outcome.gigabytes_per_second());
                 print(format_args!(
-                    "{name:<10} {:<26} {device:<9} {milliseconds:>7.2} ms {rate:>8.1}  correct",
+                    "{name:<11} {:<26} {device:<9} {milliseconds:>7.2} ms {rate:>8.1}  correct",
                     outcome.size
                 ))?;
             }
             Err(error) => {
                 failures += 1;
-                eprintln!("{name:<10} FAILED: {error:#}");
+                eprintln!("{name:<11} FAILED: {error:#}");
             }
         }
     }

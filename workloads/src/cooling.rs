@@ -15,7 +15,7 @@ pub struct Cooling {
 
 impl Workload for Cooling {
     const NAME: &str = "cooling";
-    const FORMATS: &[Format] = &[Format::Npy, Format::Png];
+    const FORMATS: &[Format] = Format::FOR_FIELDS;
 
     fn run(&self, device: &Device, output: Option<&Output>) -> Result<Outcome> {
         let ages = self.ages;
@@ -30,7 +30,7 @@ impl Workload for Cooling {
         if let Some(output) = output {
             let mut plane = Array::zeros(device, [ages, depths])?;
             device.run(pad, [ages, depths], (&mut plane, &profiles))?;
-            output.save_plane(&plane, |temperature| temperature)?;
+            output.save_field("temperature", &plane, |temperature| temperature)?;
         }
         let result = json!({ "deepest_km": depths - 1, "entries": entries });
         Ok(Outcome { size: format!("{ages} ages"), seconds, bytes: 8.0 * entries as f64, result })

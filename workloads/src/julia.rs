@@ -27,7 +27,7 @@ enum Precision {
 
 impl Workload for Julia {
     const NAME: &str = "julia";
-    const FORMATS: &[Format] = &[Format::Npy, Format::Png];
+    const FORMATS: &[Format] = Format::FOR_FIELDS;
 
     fn run(&self, device: &Device, output: Option<&Output>) -> Result<Outcome> {
         let n = self.n;
@@ -46,7 +46,7 @@ impl Workload for Julia {
         })?;
         if let Some(output) = output {
             // Most pixels escape early, so a linear scale would leave the picture dark.
-            output.save_plane(&picture, f64::sqrt)?;
+            output.save_field("iterations", &picture, f64::sqrt)?;
         }
         let pixels = picture.len() as f64;
         Ok(Outcome {

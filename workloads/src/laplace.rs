@@ -77,7 +77,7 @@ impl Laplace {
 
 impl Workload for Laplace {
     const NAME: &str = "laplace";
-    const FORMATS: &[Format] = &[Format::Npy, Format::Png];
+    const FORMATS: &[Format] = Format::FOR_FIELDS;
 
     fn run(&self, device: &Device, output: Option<&Output>) -> Result<Outcome> {
         self.run_on_ranks(&World::alone(), device, output)
@@ -119,7 +119,7 @@ impl Workload for Laplace {
             Ok(())
         })?;
         if let Some(output) = output {
-            output.save_distributed_plane(&prev)?;
+            output.save_distributed_plane("temperature", &prev)?;
         }
         let Reached { sweeps, change } = reached;
         let bytes = 16.0 * (n * n) as f64 * (sweeps - earlier) as f64;

@@ -15,6 +15,7 @@ mod laplace;
 mod matrix;
 mod md;
 mod output;
+mod phase_field;
 mod picture;
 mod power;
 mod qmc;
@@ -22,6 +23,7 @@ mod report;
 mod solve;
 mod spmv;
 mod triad;
+mod vti;
 mod workload;
 mod xyz;
 
@@ -72,6 +74,7 @@ commands! {
     Cooling(cooling::Cooling),
     Ann(ann::Ann),
     Md(md::Md),
+    PhaseField(phase_field::PhaseField),
     Qmc(qmc::Qmc),
     Power(power::Power),
     Spmv(spmv::Spmv),

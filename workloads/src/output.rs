@@ -1,12 +1,14 @@
 //! The file that `--output` names.
 
-use crate::picture;
+use crate::picture::write_png;
+use crate::vti::{VtkElement, write_vti};
 use crate::workload::Usage;
 use anyhow::{Context, Result, bail, ensure};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use warpweft::distributed::DistributedArray;
 use warpweft::{Array, Device, MtxElement, NpyElement};
+use warpweft_kernels::Number;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -16,10 +18,14 @@ pub enum Format {
     Svg,
     Npy,
     Png,
+    Vti,
     Xyz,
 }
 
 impl Format {
+    /// What [`Output::save_field`] writes.
+    pub const FOR_FIELDS: &[Self] = &[Self::Npy, Self::Png, Self::Vti];
+
     fn extension(self) -> &'static str {
         match self {
             Self::Mtx => "mtx",
@@ -28,6 +34,7 @@ impl Format {
             Self::Svg => "svg",
             Self::Npy => "npy",
             Self::Png => "png",
+            Self::Vti => "vti",
             Self::Xyz => "xyz",
         }
     }
@@ -99,27 +106,34 @@ impl Output {
     }
 
     /// Saves a plane that spans ranks. Only `.npy` is written without rank 0 holding all of it.
-    pub fn save_distributed_plane(&self, plane: &DistributedArray<f64, 2>) -> Result<()> {
+    pub fn save_distributed_plane(&self, name: &str, plane: &DistributedArray<f64, 2>) -> Result<()> {
         if self.format == Format::Npy {
             return Ok(plane.save_npy(&self.path)?);
         }
-        plane.gather(&Device::cpu())?.map_or(Ok(()), |whole| self.save_plane(&whole, |value| value))
+        plane.gather(&Device::cpu())?.map_or(Ok(()), |whole| self.save_field(name, &whole, |value| value))
     }
 
-    /// Saves a plane. In a picture, `shade` of each value sets its colour.
-    pub fn save_plane<T: MtxElement + NpyElement>(
+    /// Saves a plane or a volume of the quantity `name`. A picture shows a volume's middle plane
+    /// across the first axis, and `shade` of each value sets its colour.
+    pub fn save_field<T: Number + NpyElement + VtkElement, const R: usize>(
         &self,
-        plane: &Array<T, 2>,
+        name: &str,
+        field: &Array<T, R>,
         shade: fn(f64) -> f64,
     ) -> Result<()> {
-        match self.format {
-            Format::Mtx | Format::Npy => self.save_matrix(plane),
-            Format::Png => {
-                let draw =
-                    |file: &mut dyn Write| picture::write_png(file, plane, shade).map_err(io::Error::other);
-                Ok(warpweft::replace_file(&self.path, draw)?)
-            }
-            _ => bail!("a plane cannot be written to {}", self.path.display()),
+        const { assert!(R == 2 || R == 3) };
+        let shape = field.shape();
+        if self.format == Format::Png {
+            let (planes, size) = (shape[..R - 2].iter().product::<usize>(), [shape[R - 2], shape[R - 1]]);
+            let plane =
+                field.view().reshape([planes, size[0] * size[1]])?.part::<_, 1>(planes / 2)?.to_vec()?;
+            let draw = |file: &mut dyn Write| write_png(file, size, &plane, shade).map_err(io::Error::other);
+            Ok(warpweft::replace_file(&self.path, draw)?)
+        } else if self.format == Format::Vti {
+            let values = field.to_vec()?;
+            Ok(warpweft::replace_file(&self.path, |file| write_vti(file, name, &shape, &values))?)
+        } else {
+            self.save_array(field)
         }
     }
 }

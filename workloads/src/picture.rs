@@ -2,15 +2,18 @@
 
 use anyhow::Result;
 use std::io::Write;
-use warpweft::Array;
 use warpweft_kernels::Number;
 
 const NOT_FINITE: [u8; 3] = [255, 255, 255];
 
 /// A pixel for each element, row 0 at the top, in the perceptually uniform Inferno colours from
 /// the least shade to the greatest.
-pub fn write_png<T: Number>(file: &mut dyn Write, plane: &Array<T, 2>, shade: fn(f64) -> f64) -> Result<()> {
-    let values = plane.to_vec()?;
+pub fn write_png<T: Number>(
+    file: &mut dyn Write,
+    [height, width]: [usize; 2],
+    values: &[T],
+    shade: fn(f64) -> f64,
+) -> Result<()> {
     let shades = || values.iter().map(|value| shade(value.to_f64()));
     let finite = || shades().filter(|shade| shade.is_finite());
     let (least, greatest) =
@@ -22,7 +25,6 @@ pub fn write_png<T: Number>(file: &mut dyn Write, plane: &Array<T, 2>, shade: fn
         false => NOT_FINITE,
     };
 
-    let [height, width] = plane.shape();
     let mut encoder = png::Encoder::new(file, width.try_into()?, height.try_into()?);
     encoder.set_color(png::ColorType::Rgb);
     let mut writer = encoder.write_header()?;

@@ -63,6 +63,7 @@ fn the_emulated_gpu_gives_the_cpus_bits() {
         "laplace --n 20 --tolerance 0.1",
         "julia --n 70 --precision f32",
         "floyd --n 40 --method loop",
+        "floyd --n 70 --rewire 0.3",
         "ann --layers 1100,9,3",
         "qmc --walkers 50 --steps 20",
     ] {
@@ -83,6 +84,12 @@ fn bad_input_names_its_cause() {
         ("laplace --n 0", 2, "--n"),
         ("laplace --tolerance=-1", 2, "from 0 up"),
         ("laplace --tolerance nan", 2, "from 0 up"),
+        ("floyd --rewire 1.5", 2, "from 0 to 1"),
+        ("floyd --rewire nan", 2, "from 0 to 1"),
+        ("floyd --matrix a.mtx --n 3", 2, "cannot be used with"),
+        ("floyd --matrix absent.mtx", 1, "absent.mtx"),
+        ("phase-field --n 0", 2, "--n"),
+        ("phase-field --n 3000000", 1, "shape"),
         ("julia --precision f16", 2, "f32"),
         ("triad --device gpu", 2, "cuda:N"),
         ("julia --output picture.jpg", 2, ".png"),
@@ -126,4 +133,85 @@ fn arrays_are_saved_for_numpy() {
     assert_eq!(run_in(folder.path(), "laplace --n 4 --output x.npy").0, Some(0));
     let plate = warpweft::Array::<f64, 2>::load_npy(&cpu, &path).unwrap();
     assert_eq!((plate.shape(), plate.get([5, 2]).unwrap()), ([6, 6], 50.0));
+}
+
+#[test]
+fn a_volume_goes_to_paraview_whole_and_to_a_picture_as_its_middle_plane() {
+    let folder = tempfile::tempdir().unwrap();
+    let saved = |name: &str| {
+        assert_eq!(run_in(folder.path(), &format!("phase-field --n 5 --steps 3 --output {name}")).0, Some(0));
+        folder.path().join(name)
+    };
+    let field = warpweft::Array::<f64, 3>::load_npy(&warpweft::Device::cpu(), saved("c.npy")).unwrap();
+    let (field, vti) = (field.to_vec().unwrap(), std::fs::read(saved("c.vti")).unwrap());
+    let (head, data) = vti.split_at(vti.windows(2).position(|pair| pair == b"\n_").unwrap() + 2);
+    let head = str::from_utf8(head).unwrap();
+    assert!(
+        head.contains(r#"WholeExtent="0 4 0 4 0 4""#) && head.contains(r#""Float64" Name="concentration""#)
+    );
+    assert!(data.starts_with(&[&1000_u64.to_ne_bytes(), bytemuck::cast_slice(&field)].concat()));
+
+    let picture = std::io::Cursor::new(std::fs::read(saved("c.png")).unwrap());
+    let mut pixels = [[0_u8; 3]; 25];
+    png::Decoder::new(picture).read_info().unwrap().next_frame(pixels.as_flattened_mut()).unwrap();
+    let greatest = (0..25).max_by(|&a, &b| field[50 + a].total_cmp(&field[50 + b])).unwrap();
+    assert_eq!(pixels[greatest], colorous::INFERNO.eval_continuous(1.0).into_array());
+}
+
+#[test]
+fn phases_separate_alike_on_the_emulated_gpu_at_any_size() {
+    for n in [1, 2, 7, 12] {
+        let [cpu, emulated] = ["cpu", "emulated"].map(|device| {
+            result(&format!("phase-field --n {n} --steps 30 --device {device}"))["free_energy"]
+                .as_f64()
+                .unwrap()
+        });
+        assert!((cpu - emulated).abs() <= 1e-13 * cpu, "{n}: {cpu} and {emulated}");
+    }
+}
+
+#[test]
+fn rewiring_keeps_the_edges_and_shrinks_the_world() {
+    let folder = tempfile::tempdir().unwrap();
+    let distances = |options: &str| {
+        assert_eq!(run_in(folder.path(), &format!("floyd {options} --output d.npy")).0, Some(0));
+        let saved =
+            warpweft::Array::<f32, 2>::load_npy(&warpweft::Device::cpu(), folder.path().join("d.npy"));
+        saved.unwrap().to_vec().unwrap()
+    };
+    let edges = |distances: &[f32]| distances.iter().filter(|&&distance| distance == 1.0).count() / 2;
+    let rewired = distances("--n 200 --neighbours 3 --rewire 0.2 --seed 5");
+    assert_eq!(edges(&rewired), 600);
+    assert!((0..200 * 200).all(|at| rewired[at] == rewired[at % 200 * 200 + at / 200]));
+    // A fifth of the ring's 600 edges move, give or take 10.
+    let kept = (0..600).filter(|at| rewired[at / 3 * 200 + (at / 3 + at % 3 + 1) % 200] == 1.0).count();
+    assert!((440..520).contains(&kept), "{kept}");
+    assert!(rewired.iter().sum::<f32>() < 0.3 * distances("--n 200 --neighbours 3").iter().sum::<f32>());
+    assert!(rewired == distances("--n 200 --neighbours 3 --rewire 0.2 --seed 5"));
+    assert!(rewired != distances("--n 200 --neighbours 3 --rewire 0.2 --seed 6"));
+    for (n, expected) in [(1, 0), (5, 10), (6, 12)] {
+        assert_eq!(edges(&distances(&format!("--n {n} --neighbours 2 --rewire 1"))), expected);
+    }
+}
+
+#[test]
+fn a_graph_is_read_from_a_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let floyd = |entries: &str| {
+        let text = format!("%%MatrixMarket matrix coordinate real general\n{entries}\n");
+        std::fs::write(folder.path().join("g.mtx"), text).unwrap();
+        run_in(folder.path(), "floyd --matrix g.mtx --json")
+    };
+    let (_, printed, _) = floyd("3 3 4\n2 3 0\n1 2 4.5\n1 3 7\n2 2 -1");
+    let report: Value = serde_json::from_str(&printed).unwrap();
+    assert_eq!(report["result"], json!({ "mean_distance": 1.0, "unreachable": 3 }));
+    for (entries, words) in [
+        ("2 2 1\n2 1 -1e-60", "row 2, column 1 is negative"),
+        ("2 2 1\n1 2 1e39", "too large for f32"),
+        ("2 3 0", "2 × 3"),
+        ("0 0 0", "0 × 0"),
+    ] {
+        let (status, _, said) = floyd(entries);
+        assert!(status == Some(1) && said.contains("g.mtx") && said.contains(words), "{said}");
+    }
 }

@@ -13,6 +13,7 @@ pub mod laplace;
 pub mod matrix;
 pub mod md;
 pub mod peak;
+pub mod phase_field;
 pub mod power;
 pub mod qmc;
 pub mod team_gemv;

@@ -1,11 +1,14 @@
+mod graph;
+
 use crate::output::{Format, Output};
 use crate::workload::{Outcome, Workload, positive, progress, timed};
 use anyhow::{Result, ensure};
 use serde_json::json;
+use std::path::PathBuf;
 use warpweft::{Array, Device};
-use warpweft_workloads_kernels::floyd::{relax, ring, snapshot, survey};
+use warpweft_workloads_kernels::floyd::{relax, snapshot, survey};
 
-/// All-pairs shortest paths on a ring, by Floyd-Warshall
+/// All-pairs shortest paths on a ring, a small world or a graph from a file, by Floyd-Warshall
 #[derive(clap::Args)]
 pub struct Floyd {
     /// The number of nodes
@@ -14,6 +17,15 @@ pub struct Floyd {
     /// Each node is joined to this many on either side
     #[arg(long, default_value_t = 6)]
     neighbours: usize,
+    /// Moves one end of each edge to a random node with this probability (Watts-Strogatz)
+    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = probability)]
+    rewire: f64,
+    /// The seed of the rewiring
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// A Matrix Market file of edge weights, in place of the ring
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["n", "neighbours", "rewire", "seed"])]
+    matrix: Option<PathBuf>,
     /// The algorithm
     #[arg(long, value_enum, default_value_t = Method::Blocked)]
     method: Method,
@@ -25,6 +37,10 @@ enum Method {
     Loop,
     /// The library's `shortest_paths`, which takes 64 pivots at a time
     Blocked,
+}
+
+fn probability(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("expected a number from 0 to 1")
 }
 
 fn by_pivots(device: &Device, distances: &mut Array<f32, 2>) -> Result<()> {
@@ -41,19 +57,21 @@ fn by_pivots(device: &Device, distances: &mut Array<f32, 2>) -> Result<()> {
 
 impl Workload for Floyd {
     const NAME: &str = "floyd";
-    const FORMATS: &[Format] = &[Format::Npy, Format::Png];
+    const FORMATS: &[Format] = Format::FOR_FIELDS;
 
     fn run(&self, device: &Device, output: Option<&Output>) -> Result<Outcome> {
-        let n = self.n;
-        let mut distances = Array::zeros(device, [n, n])?;
-        device.run(ring, [n, n], (&mut distances, n, self.neighbours))?;
+        let mut distances = match &self.matrix {
+            Some(path) => graph::read(device, path)?,
+            None => graph::small_world(device, self.n, self.neighbours, self.rewire, self.seed)?,
+        };
+        let [n, _] = distances.shape();
         let ((), seconds) = timed(device, || match self.method {
             Method::Loop => by_pivots(device, &mut distances),
             Method::Blocked => Ok(warpweft::paths::shortest_paths(&mut distances)?),
         })?;
         let (total, unreachable) = device.run(survey, [n, n], (&distances,))?;
         if let Some(output) = output {
-            output.save_plane(&distances, |distance| distance)?;
+            output.save_field("distance", &distances, |distance| distance)?;
         }
         let pairs = distances.len() as f64;
         let result = json!({ "mean_distance": total / pairs, "unreachable": unreachable });
@@ -66,9 +84,11 @@ impl Workload for Floyd {
 
     fn checked(device: &Device) -> Result<Outcome> {
         let (n, neighbours) = (400, 6);
-        let outcome = Self { n, neighbours, method: Method::Blocked }.run(device, None)?;
-        let by_loops = Self { n, neighbours, method: Method::Loop }.run(device, None)?.result;
-        ensure!(by_loops == outcome.result, "the two methods give {by_loops} and {}", outcome.result);
+        let run =
+            |rewire, method| Self { n, neighbours, rewire, seed: 1, matrix: None, method }.run(device, None);
+        let (blocked, by_loops) = (run(0.1, Method::Blocked)?.result, run(0.1, Method::Loop)?.result);
+        ensure!(blocked == by_loops, "on a small world the two methods give {blocked} and {by_loops}");
+        let outcome = run(0.0, Method::Blocked)?;
         let hops: usize = (0..n).map(|apart| apart.min(n - apart).div_ceil(neighbours)).sum();
         let expected = json!({ "mean_distance": hops as f64 / n as f64, "unreachable": 0 });
         ensure!(outcome.result == expected, "got {}, and a ring has {expected}", outcome.result);
