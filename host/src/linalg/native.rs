@@ -1,12 +1,47 @@
-//! The CPU's routines.
+//! The CPU's routines, which are faer's. The only module that names it.
+//!
+//! faer is generic and slow to compile. Each routine here passes through a function that is not
+//! generic, so that it is compiled once, with this crate, and not again by every user.
 
 use super::block::Block;
 use crate::backend::Backend;
-use warpweft_kernels::{Real, math};
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor as llt;
+use faer::linalg::lu::partial_pivoting::factor as plu;
+use faer::linalg::{matmul::matmul, triangular_solve};
+use faer::traits::RealField;
+use faer::{Accum, MatMut, MatRef, Par};
+use warpweft_kernels::__private::linalg::Matrix;
+use warpweft_kernels::Real;
 
-fn on_host<T>(target: Block<T>, work: impl FnOnce()) {
-    let Backend::Cpu(cpu) = target.device.backend() else { unreachable!("native code is for host memory") };
-    cpu.beside_others(work);
+/// Below this many multiplications, waking other threads costs more than they save.
+const WORTH_SHARING: usize = 1 << 20;
+
+enum Routine<'a, T> {
+    Multiply { alpha: T, a: Block<'a, T>, b: Block<'a, T>, accumulate: bool },
+    Substitute { lower: Block<'a, T>, unit: bool },
+    Cholesky { failed_at: &'a mut Option<usize> },
+    Lu { order: &'a mut [u32], swaps: &'a mut usize },
+}
+
+// SAFETY: one thread at a time has it, and its blocks are that call's alone.
+unsafe impl<T> Send for Routine<'_, T> {}
+
+/// Runs a routine that writes `$target`. In `$routine`, `$cast` gives blocks their concrete type.
+macro_rules! dispatch {
+    ($target:expr, $depth:expr, |$cast:ident| $routine:expr) => {
+        if let Some(target) = $target.as_type::<f32>() {
+            let $cast = concrete::<T, f32>;
+            run_f32($routine, target, $depth)
+        } else {
+            let $cast = concrete::<T, f64>;
+            run_f64($routine, $cast($target), $depth)
+        }
+    };
+}
+
+fn concrete<T: Real, U: Real>(block: Block<T>) -> Block<U> {
+    block.as_type().expect("the routine was chosen by type")
 }
 
 /// C = α A B, plus C if `accumulate`.
@@ -14,20 +49,15 @@ fn on_host<T>(target: Block<T>, work: impl FnOnce()) {
 /// # Safety
 /// C is written: see [`Block`].
 pub(super) unsafe fn multiply<T: Real>(alpha: T, a: Block<T>, b: Block<T>, accumulate: bool, c: Block<T>) {
-    let ([m, n], depth) = (c.shape(), a.shape()[1]);
     // SAFETY: the caller's promise.
-    on_host(c, || unsafe {
-        for i in 0..m {
-            let mut sums = vec![T::ZERO; n];
-            for k in 0..depth {
-                let factor = *a.matrix.at(i, k);
-                sums.iter_mut().enumerate().for_each(|(j, sum)| *sum += factor * *b.matrix.at(k, j));
-            }
-            for (j, sum) in sums.into_iter().enumerate() {
-                *c.matrix.at(i, j) = alpha * sum + if accumulate { *c.matrix.at(i, j) } else { T::ZERO };
-            }
-        }
-    });
+    unsafe {
+        dispatch!(c, a.shape()[1], |cast| Routine::Multiply {
+            alpha: alpha.to_f64() as _,
+            a: cast(a),
+            b: cast(b),
+            accumulate
+        })
+    }
 }
 
 /// B = L⁻¹ B.
@@ -35,14 +65,8 @@ pub(super) unsafe fn multiply<T: Real>(alpha: T, a: Block<T>, b: Block<T>, accum
 /// # Safety
 /// B is written: see [`Block`].
 pub(super) unsafe fn substitute<T: Real>(lower: Block<T>, unit: bool, b: Block<T>) {
-    let ([n, columns], l, x) = (b.shape(), lower.matrix, b.matrix);
     // SAFETY: the caller's promise.
-    on_host(b, || unsafe {
-        for (i, j) in (0..n).flat_map(|i| (0..columns).map(move |j| (i, j))) {
-            let rest = (0..i).fold(*x.at(i, j), |rest, k| rest - *l.at(i, k) * *x.at(k, j));
-            *x.at(i, j) = if unit { rest } else { rest / *l.at(i, i) };
-        }
-    });
+    unsafe { dispatch!(b, b.shape()[0], |cast| Routine::Substitute { lower: cast(lower), unit }) }
 }
 
 /// Factors the lower triangle in place, or says at which pivot it cannot.
@@ -50,15 +74,10 @@ pub(super) unsafe fn substitute<T: Real>(lower: Block<T>, unit: bool, b: Block<T
 /// # Safety
 /// `a` is written: see [`Block`].
 pub(super) unsafe fn cholesky<T: Real>(a: Block<T>) -> Option<usize> {
-    let (n, l) = (a.shape()[0], a.matrix);
+    let mut failed_at = None;
     // SAFETY: the caller's promise.
-    (0..n).find(|&j| unsafe {
-        for i in j..n {
-            let rest = (0..j).fold(*l.at(i, j), |rest, k| rest - *l.at(i, k) * *l.at(j, k));
-            *l.at(i, j) = if i == j { math::sqrt(rest) } else { rest / *l.at(j, j) };
-        }
-        !(*l.at(j, j) > T::ZERO && *l.at(j, j) < T::GREATEST)
-    })
+    unsafe { dispatch!(a, a.shape()[0], |_cast| Routine::Cholesky { failed_at: &mut failed_at }) };
+    failed_at
 }
 
 /// Factors a square matrix in place. Returns the order of the rows and the number of swaps.
@@ -66,20 +85,80 @@ pub(super) unsafe fn cholesky<T: Real>(a: Block<T>) -> Option<usize> {
 /// # Safety
 /// `a` is written: see [`Block`].
 pub(super) unsafe fn lu<T: Real>(a: Block<T>) -> (Vec<u32>, usize) {
-    let (n, a) = (a.shape()[0], a.matrix);
-    let (mut order, mut swaps): (Vec<u32>, _) = ((0..n as u32).collect(), 0);
-    for k in 0..n {
-        // SAFETY: the caller's promise.
-        unsafe {
-            let best = (k..n).rev().max_by_key(|&i| (*a.at(i, k)).to_f64().abs().to_bits()).unwrap_or(k);
-            (0..n).for_each(|j| std::ptr::swap(a.at(k, j), a.at(best, j)));
-            order.swap(k, best);
-            swaps += usize::from(best != k);
-            for i in k + 1..n {
-                *a.at(i, k) /= *a.at(k, k);
-                (k + 1..n).for_each(|j| *a.at(i, j) -= *a.at(i, k) * *a.at(k, j));
-            }
+    let (mut order, mut swaps) = (vec![0; a.shape()[0]], 0);
+    // SAFETY: the caller's promise.
+    unsafe { dispatch!(a, a.shape()[0], |_cast| Routine::Lu { order: &mut order, swaps: &mut swaps }) };
+    (order, swaps)
+}
+
+#[inline(never)]
+unsafe fn run_f32(routine: Routine<f32>, target: Block<f32>, depth: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { run(routine, target, depth) }
+}
+
+#[inline(never)]
+unsafe fn run_f64(routine: Routine<f64>, target: Block<f64>, depth: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { run(routine, target, depth) }
+}
+
+/// Each element of the target takes about `depth` multiplications.
+unsafe fn run<T: Real + RealField>(routine: Routine<T>, target: Block<T>, depth: usize) {
+    let Backend::Cpu(cpu) = target.device.backend() else { unreachable!("native code is for host memory") };
+    let Matrix { first, rows, columns, row_stride, column_stride } = target.matrix;
+    if target.is_empty() {
+        return;
+    }
+    // SAFETY: the caller's promise.
+    let target = unsafe { MatMut::from_raw_parts_mut(first, rows, columns, row_stride, column_stride) };
+    if (rows * columns).saturating_mul(depth) < WORTH_SHARING {
+        cpu.beside_others(|| call(routine, target, Par::Seq));
+    } else {
+        cpu.in_pool(|| call(routine, target, Par::rayon(0)));
+    }
+}
+
+fn read<T: Real>(block: Block<'_, T>) -> MatRef<'_, T> {
+    let Matrix { first, rows, columns, row_stride, column_stride } = block.matrix;
+    // SAFETY: the block is in host memory, and is apart from the one that is written.
+    unsafe { MatRef::from_raw_parts(first, rows, columns, row_stride, column_stride) }
+}
+
+fn call<T: Real + RealField>(routine: Routine<T>, target: MatMut<T>, threads: Par) {
+    let n = target.nrows();
+    match routine {
+        Routine::Multiply { alpha, a, b, accumulate } => {
+            matmul(
+                target,
+                if accumulate { Accum::Add } else { Accum::Replace },
+                read(a),
+                read(b),
+                alpha,
+                threads,
+            );
+        }
+        Routine::Substitute { lower, unit: true } => {
+            triangular_solve::solve_unit_lower_triangular_in_place(read(lower), target, threads);
+        }
+        Routine::Substitute { lower, unit: false } => {
+            triangular_solve::solve_lower_triangular_in_place(read(lower), target, threads);
+        }
+        Routine::Cholesky { failed_at } => {
+            let mut scratch =
+                MemBuffer::new(llt::cholesky_in_place_scratch::<T>(n, threads, Default::default()));
+            let stack = MemStack::new(&mut scratch);
+            let outcome =
+                llt::cholesky_in_place(target, Default::default(), threads, stack, Default::default());
+            *failed_at = outcome.err().map(|llt::LltError::NonPositivePivot { index }| index);
+        }
+        Routine::Lu { order, swaps } => {
+            let mut scratch =
+                MemBuffer::new(plu::lu_in_place_scratch::<u32, T>(n, n, threads, Default::default()));
+            let (stack, mut inverse) = (MemStack::new(&mut scratch), vec![0; n]);
+            *swaps = plu::lu_in_place(target, order, &mut inverse, threads, stack, Default::default())
+                .0
+                .transposition_count;
         }
     }
-    (order, swaps)
 }

@@ -112,6 +112,14 @@ impl Cpu {
         self.beside_others(|| self.profiled(Activity::Kernel(operation), 0, share))
     }
 
+    /// Runs native code that shares its own work out through rayon.
+    pub fn in_pool(&self, work: impl FnOnce() + Send) {
+        self.beside_others(|| match &self.workers {
+            Workers::Global => work(),
+            Workers::Own(pool) => pool.install(work),
+        })
+    }
+
     pub fn alone<V>(&self, work: impl FnOnce() -> V) -> V {
         let _exclusive = self.replay.write().unwrap_or_else(PoisonError::into_inner);
         work()
