@@ -5,6 +5,7 @@ use crate::checkout::Checkout;
 use crate::driver;
 use crate::mpi::Mpi;
 use crate::ptxas::Ptxas;
+use crate::say;
 use std::path::PathBuf;
 use std::process::Command;
 use warpweft_build::compiler::Compiler;
@@ -19,7 +20,7 @@ pub fn run(_: &Checkout, arguments: Arguments) -> Result<()> {
     let fetched_by_test = "`cargo xtask test` fetches it";
     let from_toolkit = |purpose| format!("it comes with the CUDA toolkit, and only {purpose}");
 
-    println!("Running");
+    say!("Running");
     row("Rust", Some(rust.release().into()), "");
     row("NVIDIA driver", shown(driver.clone()), "workloads run on the CPU; a GPU needs driver 525 or newer");
     row("GPU", gpus(), "nvidia-smi lists none");
@@ -27,18 +28,18 @@ pub fn run(_: &Checkout, arguments: Arguments) -> Result<()> {
     let remedy = mpi.as_ref().err().map(|reason| format!("only several ranks need it. {reason}"));
     row("MPI", shown(mpi.ok().map(|mpi| mpi.mpirun)), &remedy.unwrap_or_default());
 
-    println!("Compiling kernels");
+    say!("Compiling kernels");
     let described = nvvm.as_ref().map(|nvvm| format!("with libNVVM {}", nvvm.cuda()));
     row("nvvm compiler", described, "`cargo xtask setup nvvm` builds it, in about 20 minutes on 2 cores");
     if nvvm.is_none() {
         for missing in nvvm::missing_prerequisites() {
-            println!("{:30}first: {missing}", "");
+            say!("{:30}first: {missing}", "");
         }
     }
     let source = rust.rust_src().map(|source| format!("with rust-src in {}", source.display()));
     row("llvm compiler", source, "`cargo xtask setup llvm` fetches rust-src for it");
 
-    println!("Testing and measuring");
+    say!("Testing and measuring");
     row("ptxas", shown(Ptxas::find().map(|ptxas| ptxas.0)), &format!("{fetched_by_test} with pip"));
     if driver.is_none() {
         row("libcuda stub", shown(driver::find_stub()), &format!("{fetched_by_test} with a conda client"));
@@ -55,14 +56,14 @@ pub fn run(_: &Checkout, arguments: Arguments) -> Result<()> {
     );
 
     let compiler = Compiler::forced()?.unwrap_or(Compiler::preferred(nvvm.is_some(), None));
-    println!("\nKernels are compiled by {compiler}. Tools are kept in {}.", cache::root()?.display());
+    say!("\nKernels are compiled by {compiler}. Tools are kept in {}.", cache::root()?.display());
     Ok(())
 }
 
 fn row(name: &str, found: Option<String>, otherwise: &str) {
     match found {
-        Some(found) => println!("  ok       {name:<19}{found}"),
-        None => println!("  missing  {name:<19}{otherwise}"),
+        Some(found) => say!("  ok       {name:<19}{found}"),
+        None => say!("  missing  {name:<19}{otherwise}"),
     }
 }
 

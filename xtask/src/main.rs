@@ -21,6 +21,15 @@ use std::process::ExitCode;
 use warpweft_build::error::{Error, Result};
 use warpweft_build::setup;
 
+/// `println!`, except that a reader such as `head` may stop early.
+macro_rules! say {
+    ($($format:tt)*) => {{
+        use std::io::Write as _;
+        let _ = writeln!(std::io::stdout(), $($format)*);
+    }};
+}
+use say;
+
 const USAGE: &str = "Usage: cargo xtask COMMAND
 
   run [WORKLOAD ...]   Build and run `warpweft`, on the GPU if there is a driver; by default `all`
@@ -53,7 +62,7 @@ fn dispatch(mut arguments: Arguments) -> Result<()> {
     let command = arguments.word().unwrap_or_else(|| "help".into());
     let passes_arguments_on = command == "run" || command == "cargo";
     if command == "help" || (!passes_arguments_on && (arguments.flag("--help") || arguments.flag("-h"))) {
-        println!("{USAGE}{}", setup::USAGE);
+        say!("{USAGE}{}", setup::USAGE);
         return Ok(());
     }
     let chore = match command.as_str() {

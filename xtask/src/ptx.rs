@@ -3,9 +3,8 @@
 use crate::arguments::Arguments;
 use crate::checkout::Checkout;
 use crate::ptxas::{Ptxas, Usage};
-use crate::{compilers, ensure};
+use crate::{compilers, ensure, say};
 use std::fmt::Write as _;
-use std::io::Write as _;
 use std::path::PathBuf;
 use warpweft_build::compile::compile;
 use warpweft_build::compiler::Compiler;
@@ -48,8 +47,7 @@ pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
             built.kernel.name
         );
     }
-    // A reader such as `head` may stop early, which is no failure.
-    let _ = std::io::stdout().write_all(text.as_bytes());
+    say!("{}", text.trim_end());
     Ok(())
 }
 
