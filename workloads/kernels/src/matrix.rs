@@ -1,6 +1,6 @@
 //! Searches for what makes a matrix unfit. Each returns the first such entry as `row << 32 | column`.
 
-use warpweft_kernels::{for_all, CsrView, Min};
+use warpweft_kernels::{for_all, math, CsrView, Min};
 
 /// No entry is at fault.
 pub const NONE: u64 = u64::MAX;
@@ -20,8 +20,8 @@ pub fn not_finite(i: usize, a: CsrView<f64>) -> u64 {
 /// An entry of a square matrix that differs from its mirror image by more than rounding explains.
 #[for_all(reduce = Min, unroll = false)]
 pub fn not_symmetric(i: usize, a: CsrView<f64>) -> u64 {
-    let diagonal = a.get([i, i]).unwrap_or(0.0).abs();
+    let diagonal = math::abs(a.get([i, i]).unwrap_or(0.0));
     first_in_row(a, i, |j, value| {
-        (value - a.get([j, i]).unwrap_or(0.0)).abs() > 1e-12 * (value.abs() + diagonal)
+        math::abs(value - a.get([j, i]).unwrap_or(0.0)) > 1e-12 * (math::abs(value) + diagonal)
     })
 }

@@ -16,5 +16,5 @@ pub fn normalise(i: usize, v: &mut f64, w: View<f64, 1>, squared_norm: &f64) -> 
     if *squared_norm > 0.0 {
         *v = w[i] / math::sqrt(*squared_norm);
     }
-    (*v - old).abs()
+    math::abs(*v - old)
 }
