@@ -29,6 +29,7 @@ fn bundle(checkout: &Checkout, forced: Option<Compiler>, out: &Path) -> Result<(
     let replaceable = !out.exists() || out.join(LABEL).exists() || files::list(out)?.is_empty();
     ensure(replaceable, format!("{} is not empty and is not a bundle, so it is left alone", out.display()))?;
     let strip = process::require("strip", "install binutils")?;
+    let gzip = process::require("gzip", "install gzip")?;
     let compiler = compilers::prepare(forced)?;
     let programs = build(checkout, compiler, false)?;
 
@@ -39,9 +40,14 @@ fn bundle(checkout: &Checkout, forced: Option<Compiler>, out: &Path) -> Result<(
     let conformance = checkout.members.iter().filter(|member| member.name == CONFORMANCE);
     let conformance_tests: Vec<_> = conformance.flat_map(|member| &member.tests).collect();
     let add = |program: &cargo::Executable, folder: &Path| -> Result<u64> {
-        let copy = folder.join(&program.name);
+        let mut copy = folder.join(&program.name);
         files::create_dir(folder)?;
         process::output(Command::new(&strip).arg("-o").arg(&copy).arg(&program.path))?;
+        // Only the script runs the tests, and it unpacks them.
+        if program.kind == "test" {
+            process::output(Command::new(&gzip).arg(&copy))?;
+            copy.add_extension("gz");
+        }
         Ok(copy.metadata().at(&copy)?.len())
     };
     let mut bytes = 0;

@@ -17,6 +17,13 @@ summary=()
 status=0
 shopt -s nullglob
 
+unpacked=$(mktemp -d) || exit 1
+trap 'rm -rf "$unpacked"' EXIT
+for packed in "$here"/*/*.gz; do
+    program=$unpacked${packed#"$here"}
+    mkdir -p "${program%/*}" && gzip -dc "$packed" > "${program%.gz}" && chmod +x "${program%.gz}" || exit 1
+done
+
 # Runs a command, and notes how it went for the summary.
 check() {
     local label=$1 start=$SECONDS verdict=passed
@@ -28,7 +35,7 @@ check() {
 
 step_tests() {
     local program
-    for program in "$here"/conformance/* "$here"/tests/*; do
+    for program in "$unpacked"/conformance/* "$unpacked"/tests/*; do
         check "tests ${program##*/}" "$program" --quiet
     done
     for program in "$here"/examples/*; do
@@ -41,7 +48,7 @@ step_tests() {
 # The sanitizer loses track of launches from several threads, so the tests run one at a time.
 sanitize() {
     local program
-    for program in "$here"/conformance/*; do
+    for program in "$unpacked"/conformance/*; do
         check "$1 ${program##*/}" compute-sanitizer --tool "$1" --error-exitcode 1 --report-api-errors no \
             "$program" cuda:: --skip large --skip driver --skip profiled --quiet --test-threads 1
     done
@@ -55,7 +62,7 @@ step_mpi() {
     elif ! command -v mpirun > /dev/null; then
         summary+=("skipped        mpi: there is no mpirun")
     else
-        check mpi "$here/mpi/distributed" --quiet --test-threads 4
+        check mpi "$unpacked/mpi/distributed" --quiet --test-threads 4
     fi
 }
 step_all() { check all "$here/warpweft" all --device cuda; }
