@@ -62,7 +62,8 @@ const PROGRAMS: [(&str, [usize; 3]); 2] = [
 
 /// `None` if the device has no such instruction.
 pub fn peak_flops(clock: &Clock) -> Result<Option<f64>> {
-    if !matches!(clock.device.kind(), DeviceKind::Cuda(_)) {
+    // The first test keeps the PTX out of a build for the CPU alone.
+    if !cfg!(feature = "cuda") || !matches!(clock.device.kind(), DeviceKind::Cuda(_)) {
         return Ok(None);
     }
     for (ptx, shape) in PROGRAMS {
