@@ -1,6 +1,7 @@
 //! The one module that knows which target and compiler it is built for. Each form offers the same
 //! names; `gpu` holds what the two GPU compilers share.
 
+pub mod approximate;
 pub mod atomic;
 pub mod digits;
 pub mod mailbox;

@@ -11,6 +11,8 @@
 //! assert!(math::abs(math::ln(math::exp(3.0_f64)) - 3.0) < 1e-15);
 //! ```
 
+pub mod fast;
+
 use crate::{arch, Number, Real};
 pub(crate) use sealed::Functions;
 

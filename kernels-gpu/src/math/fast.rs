@@ -1,0 +1,55 @@
+//! The hardware's approximations: **the one place where bits differ between devices.**
+//!
+//! For `f32` on a GPU each function is one to three instructions, and takes subnormal arguments and
+//! results as zero. For `f64`, and on the CPU, it is the accurate function. The errors given are a
+//! GPU's.
+//!
+//! ```
+//! use warpweft_kernels::math::{self, fast};
+//!
+//! assert!(math::abs(fast::rsqrt(4.0_f32) - 0.5) < 1e-6);
+//! ```
+
+use crate::arch::approximate;
+use crate::{math, Real};
+use core::f64::consts::{LN_2, LOG2_E};
+
+macro_rules! functions {
+    ($($(#[$doc:meta])* $name:ident($($argument:ident),*) = $approximate:expr, $accurate:expr;)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        pub fn $name<T: Real>($($argument: T),*) -> T {
+            match $approximate {
+                Some(result) => result,
+                None => $accurate,
+            }
+        }
+    )*};
+}
+
+functions! {
+    /// 1 / √x, within 2 ulp.
+    rsqrt(x) = approximate::rsqrt(x), T::ONE / math::sqrt(x);
+    /// √x, within 2 ulp.
+    sqrt(x) = approximate::sqrt(x), math::sqrt(x);
+    /// 1 / x, within 1 ulp.
+    recip(x) = approximate::recip(x), T::ONE / x;
+    /// x / y, within 2 ulp while |y| is below 2¹²⁶.
+    div(x, y) = approximate::div(x, y), x / y;
+    /// eˣ, within 2 + 1.2 |x| ulp.
+    exp(x) = approximate::exp2(x * T::from_f64(LOG2_E)), math::exp(x);
+    /// 2ˣ, within 2 ulp.
+    exp2(x) = approximate::exp2(x), math::exp2(x);
+    /// The natural logarithm, within 2⁻²¹ from 0.5 to 2, and 3 ulp elsewhere.
+    ln(x) = approximate::log2(x).map(|log| log * T::from_f64(LN_2)), math::ln(x);
+    /// The logarithm to base 2, within 2⁻²¹ from 0.5 to 2, and 2 ulp elsewhere.
+    log2(x) = approximate::log2(x), math::log2(x);
+    /// The sine, within 2⁻²⁰ from −π to π, and worse further out.
+    sin(x) = approximate::sin(x), math::sin(x);
+    /// The cosine, within 2⁻²⁰ from −π to π, and worse further out.
+    cos(x) = approximate::cos(x), math::cos(x);
+    /// The hyperbolic tangent, within one part in 2¹⁰.
+    tanh(x) = approximate::tanh(x), math::tanh(x);
+    /// xʸ for a positive `x`, as `exp2(y * log2(x))`.
+    powf(x, y) = approximate::log2(x).and_then(|log| approximate::exp2(y * log)), math::powf(x, y);
+}
