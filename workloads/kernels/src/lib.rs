@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 pub mod ann;
+pub mod applications;
 pub mod bench;
 pub mod bfs;
 pub mod cooling;
