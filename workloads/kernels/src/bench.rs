@@ -29,6 +29,17 @@ pub fn random_bits(i: usize, seed: u64) -> u64 {
     mixed ^ (mixed >> 31)
 }
 
+/// A random number from 0 up to 1 for each `i` and `seed`.
+pub fn random_fraction(i: usize, seed: u64) -> f64 {
+    (random_bits(i, seed) >> 11) as f64 / (1u64 << 53) as f64
+}
+
+/// Random values from `low` to `high`.
+#[for_all(instances(f32, f64))]
+pub fn randomise_between<T: Real>(i: usize, x: &mut T, low: f64, high: f64, seed: u64) {
+    *x = T::from_f64(low + (high - low) * random_fraction(i, seed));
+}
+
 /// Random values from −1 to 1.
 #[for_all(instances(f32, f64))]
 pub fn randomise<T: Real>(i: usize, x: &mut T, seed: u64) {

@@ -46,7 +46,7 @@ const ROUNDING: f64 = 1e-14;
 const BLOCK_SHAPES: [[u32; 3]; 7] =
     [[256, 1, 1], [128, 2, 1], [64, 4, 1], [32, 8, 1], [32, 16, 1], [64, 2, 2], [32, 4, 2]];
 
-fn stream_of(device: &Device) -> Result<*mut c_void> {
+pub fn stream_of(device: &Device) -> Result<*mut c_void> {
     Ok(if device.kind() == DeviceKind::Cpu { std::ptr::null_mut() } else { device.cuda_stream()? })
 }
 

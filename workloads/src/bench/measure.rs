@@ -1,5 +1,6 @@
 //! How a row is timed and shown.
 
+use super::peer::Build;
 use crate::workload::timed;
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -46,7 +47,9 @@ pub enum Side {
 
 pub struct Bench<'a> {
     pub device: &'a Device,
+    /// The first of `builds`.
     pub peer: &'a libloading::Library,
+    pub builds: &'a [(Build, &'a libloading::Library)],
     pub rows: Vec<Row>,
 }
 

@@ -1,6 +1,7 @@
 //! Speed beside peers written in CUDA C++ or C, in one process, on the same arrays and stream.
 
 mod algorithms;
+mod applications;
 pub mod data;
 mod dense;
 mod fft;
@@ -29,6 +30,7 @@ pub struct Benchmark {
 }
 
 const BENCHMARKS: &[&[Benchmark]] = &[
+    applications::ON_GPU,
     loops::ON_GPU,
     team::ROWS,
     algorithms::ON_GPU,
@@ -36,6 +38,7 @@ const BENCHMARKS: &[&[Benchmark]] = &[
     dense::ON_GPU,
     fft::ON_GPU,
     floyd::ON_GPU,
+    applications::ON_CPU,
     loops::ON_CPU,
 ];
 
@@ -88,7 +91,8 @@ pub fn run(common: &Common, options: &Options) -> Result<()> {
     let (cpu, mut rows, mut failures) = (Device::cpu(), Vec::new(), 0);
     for benchmark in chosen {
         let device = if benchmark.peer.is_cuda() { &device } else { &cpu };
-        let mut bench = Bench { device, peer: peers.load(benchmark.peer)?, rows: Vec::new() };
+        let builds = &peers.load(benchmark.peer)?;
+        let mut bench = Bench { device, peer: builds[0].1, builds, rows: Vec::new() };
         if let Err(error) = (benchmark.run)(&mut bench) {
             failures += 1;
             eprintln!("{} FAILED: {error:#}", benchmark.name);

@@ -13,12 +13,21 @@ pub struct Source {
     pub file: &'static str,
     pub text: &'static str,
     pub libraries: &'static [&'static str],
+    pub builds: &'static [Build],
+}
+
+/// How a source is compiled.
+#[derive(Clone, Copy, Hash, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Build {
+    Plain,
+    /// CUDA C++ that, like our kernels, never fuses a multiply with an add unasked.
+    Unfused,
 }
 
 /// `source!("blas.cu", "cublas")` is that file, linked to those libraries.
 macro_rules! source {
     ($file:literal $(, $library:literal)*) => {
-        $crate::bench::peer::Source { file: $file, text: include_str!(concat!("../../peers/", $file)), libraries: &[$($library),*] }
+        $crate::bench::peer::Source { file: $file, text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/peers/", $file)), libraries: &[$($library),*], builds: &[$crate::bench::peer::Build::Plain] }
     };
 }
 pub(super) use source;
@@ -40,15 +49,16 @@ impl Source {
         self.file.ends_with(".cu")
     }
 
-    fn compile(&self, work: &Path, library: &Path, arch: &str) -> Result<()> {
+    /// The file must be in `work`.
+    fn compile(&self, build: Build, work: &Path, library: &Path, arch: &str) -> Result<()> {
         let (source, staged) = (work.join(self.file), library.with_extension("partial"));
-        std::fs::write(&source, self.text)?;
         let mut command = Command::new(if self.is_cuda() { "nvcc" } else { "cc" });
         match self.is_cuda() {
             true => command.args(["-std=c++17", "-Xcompiler", "-fPIC"]).arg(format!("-arch={arch}")),
             false => command.args(["-march=native", "-fopenmp", "-fPIC"]),
         };
         command
+            .args((build == Build::Unfused).then_some("-fmad=false"))
             .args(["-O3", "-shared", "-o"])
             .args([&staged, &source])
             .args(self.libraries.iter().map(|name| format!("-l{name}")));
@@ -67,7 +77,7 @@ impl Source {
 }
 
 pub struct Compiled {
-    libraries: BTreeMap<&'static str, PathBuf>,
+    libraries: BTreeMap<(&'static str, Build), PathBuf>,
     _work: TempDir,
 }
 
@@ -79,19 +89,24 @@ pub fn compile(
 ) -> Result<Compiled> {
     let work = tempfile::tempdir()?;
     cache.map(std::fs::create_dir_all).transpose().context("cannot make the peers' cache")?;
-    let sources: BTreeMap<_, _> = sources.map(|source| (source.file, source)).collect();
-    let library_of = |source: &Source| {
+    let sources: BTreeMap<_, _> = sources
+        .flat_map(|source| source.builds.iter().map(move |&build| ((source.file, build), source)))
+        .collect();
+    sources.values().try_for_each(|source| std::fs::write(work.path().join(source.file), source.text))?;
+    let library_of = |source: &Source, build: Build| {
         let mut hasher = DefaultHasher::new();
-        source.hash(&mut hasher);
+        (source, build).hash(&mut hasher);
         let folder = cache.filter(|_| source.is_cuda()).unwrap_or(work.path());
         folder.join(format!("{}-{:016x}.so", source.file, hasher.finish()))
     };
     let libraries: BTreeMap<_, _> =
-        sources.iter().map(|(&file, source)| (file, library_of(source))).collect();
+        sources.iter().map(|(&(file, build), source)| ((file, build), library_of(source, build))).collect();
     std::thread::scope(|scope| {
-        let missing = sources.values().zip(libraries.values()).filter(|(_, library)| !library.exists());
+        let missing = sources.iter().zip(libraries.values()).filter(|(_, library)| !library.exists());
         let jobs: Vec<_> = missing
-            .map(|(source, library)| scope.spawn(|| source.compile(work.path(), library, arch)))
+            .map(|(((_, build), source), library)| {
+                scope.spawn(|| source.compile(*build, work.path(), library, arch))
+            })
             .collect();
         jobs.into_iter()
             .try_for_each(|job| job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -100,9 +115,13 @@ pub fn compile(
 }
 
 impl Compiled {
-    /// The library is never unloaded, since OpenMP's threads outlive the calls into it.
-    pub fn load(&self, source: &Source) -> Result<&'static libloading::Library> {
-        // SAFETY: the library was just compiled from this command's own source.
-        Ok(Box::leak(Box::new(unsafe { libloading::Library::new(&self.libraries[source.file]) }?)))
+    /// Each build of the source. None is ever unloaded, since OpenMP's threads outlive the calls into it.
+    pub fn load(&self, source: &Source) -> Result<Vec<(Build, &'static libloading::Library)>> {
+        let load = |&build| {
+            // SAFETY: the library was just compiled from this command's own source.
+            let library = unsafe { libloading::Library::new(&self.libraries[&(source.file, build)]) }?;
+            Ok((build, &*Box::leak(Box::new(library))))
+        };
+        source.builds.iter().map(load).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! Cross-section look-ups of Monte Carlo neutron transport, in the manner of XSBench.
 
-use crate::bench::random_bits;
+use crate::bench::random_fraction;
 use bytemuck::{Pod, Zeroable};
 use warpweft_kernels::{for_all, View};
 
@@ -18,10 +18,6 @@ const SHARES: [f64; MATERIALS] =
 pub struct GridPoint {
     pub energy: f64,
     pub sections: [f64; CHANNELS],
-}
-
-fn uniform(draw: usize, seed: u64) -> f64 {
-    (random_bits(draw, seed) >> 11) as f64 / (1u64 << 53) as f64
 }
 
 fn pick_material(roll: f64) -> usize {
@@ -73,7 +69,7 @@ pub fn look_up(
     densities: View<f64, 2>,
     seed: u64,
 ) {
-    let (energy, material) = (uniform(2 * i, seed), pick_material(uniform(2 * i + 1, seed)));
+    let (energy, material) = (random_fraction(2 * i, seed), pick_material(random_fraction(2 * i + 1, seed)));
     let mut total = [0.0; CHANNELS];
     for j in 0..counts[material] as usize {
         let sections = microscopic(grids, nuclides[[material, j]] as usize, energy);
