@@ -1,5 +1,7 @@
 //! The command as its users meet it.
 
+#[path = "command/applications.rs"]
+mod applications;
 #[path = "command/matrices.rs"]
 mod matrices;
 #[path = "command/md.rs"]
