@@ -182,6 +182,7 @@ pub mod __private {
         pub use crate::algorithms::*;
     }
     pub use crate::arch::exported::*;
+    pub use crate::arch::float::assume_fma;
     pub use crate::collective::{block_tree, MAX_STATE_BYTES, REDUCE_SHARED_BYTES};
     pub use crate::dense::{copy, Geometry, OwnElement, OwnPart, Placement, Satisfies};
     pub use crate::fault::{Cause, Control, Record, Text};

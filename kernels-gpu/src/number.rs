@@ -56,7 +56,7 @@ pub trait Number:
 }
 
 /// `f32` or `f64`: what the functions of [`math`](crate::math) take.
-pub trait Real: Number + Neg<Output = Self> + Functions {
+pub trait Real: Number + Neg<Output = Self> + Functions<Self> {
     /// The distance from 1 to the next larger value.
     const EPSILON: Self;
 }

@@ -4,6 +4,7 @@
 pub mod approximate;
 pub mod atomic;
 pub mod digits;
+pub mod float;
 pub mod mailbox;
 pub mod print;
 pub mod team;

@@ -29,7 +29,7 @@ macro_rules! functions {
 
 functions! {
     /// 1 / √x, within 2 ulp.
-    rsqrt(x) = approximate::rsqrt(x), T::ONE / math::sqrt(x);
+    rsqrt(x) = approximate::rsqrt(x), math::rsqrt(x);
     /// √x, within 2 ulp.
     sqrt(x) = approximate::sqrt(x), math::sqrt(x);
     /// 1 / x, within 1 ulp.
