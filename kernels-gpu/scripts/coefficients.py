@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from mpmath import mp
+from mpmath import mp  # type: ignore[import-untyped]
 
-mp.prec = 256
+mp.prec = 768
 Real: TypeAlias = Any  # mpmath has no type hints.
 Function: TypeAlias = Callable[[Real], Real]
 T = TypeVar("T")
@@ -68,7 +68,7 @@ def parts(value: Real, bits: list[int], direction: str = "n") -> list[Real]:
 def remez(xs: list[Real], ys: list[Real], weights: list[Real], terms: int) -> tuple[list[Real], Real]:
     """The polynomial, lowest term first, with the least worst weighted error at these points, and that error."""
     reference = [round(i * (len(xs) - 1) / terms) for i in range(terms + 1)]
-    while True:
+    for _ in range(30):
         rows = [[xs[i] ** j for j in range(terms)] + [(-1) ** n / weights[i]] for n, i in enumerate(reference)]
         *polynomial, level = mp.lu_solve(rows, [ys[i] for i in reference])
         errors = [(mp.polyval(polynomial[::-1], x) - y) * w for x, y, w in zip(xs, ys, weights, strict=True)]
@@ -78,7 +78,7 @@ def remez(xs: list[Real], ys: list[Real], weights: list[Real], terms: int) -> tu
         # The peak of each run of one sign, less the smaller end while there are too many.
         reference = []
         for i, error in enumerate(errors):
-            if sizes[i] < 0.999 * abs(level):
+            if sizes[i] < abs(level) * (1 - mp.ldexp(1, -100)):
                 continue
             if not reference or (error > 0) != (errors[reference[-1]] > 0):
                 reference.append(i)
@@ -86,30 +86,34 @@ def remez(xs: list[Real], ys: list[Real], weights: list[Real], terms: int) -> tu
                 reference[-1] = i
         while len(reference) > terms + 1:
             reference.pop(0 if sizes[reference[0]] < sizes[reference[-1]] else -1)
+    raise ArithmeticError("the exchange does not converge")
 
 
 def solve(fit: Fit, form: Format) -> tuple[list[Real], Real]:
-    """Rounds the coefficients from the highest down, and fits the rest again to make up for each."""
+    """Rounds one coefficient at a time, and fits the rest again to make up for it."""
     low, high = map(mp.mpf, fit.interval)
     xs = [low + (high - low) * (1 - mp.cospi((i + mp.mpf(0.5)) / GRID)) / 2 for i in range(GRID)]
     ys, weights = [fit.target(x) for x in xs], [abs(fit.weight(x)) for x in xs]
     free, least = remez(xs, ys, weights, fit.terms)
-    fixed: list[Real] = []
-    lengths = form.pick([form.precision], [SHORT_BITS, form.precision])
+
+    # From the highest down, as many as can be short.
+    highest: list[Real] = []
+    while form.precision > 32 and len(free) > 1:
+        short = rounded(free[-1], SHORT_BITS)
+        rest = [y - short * x ** (len(free) - 1) for x, y in zip(xs, ys, strict=True)]
+        lower, error = remez(xs, rest, weights, len(free) - 1)
+        if error > 1.2 * least:
+            break
+        free, ys, highest = lower, rest, [short, *highest]
+
+    # Then from the lowest up, as those matter most.
+    lowest: list[Real] = []
     while free:
-        degree = len(free) - 1
-        for bits in lengths:
-            coefficient = rounded(free[-1], bits)
-            rest = [y - coefficient * x**degree for x, y in zip(xs, ys, strict=True)]
-            if degree == 0:
-                lower, error = [], max(abs(y * w) for y, w in zip(rest, weights, strict=True))
-            else:
-                lower, error = remez(xs, rest, weights, degree)
-            if error < 1.2 * least:
-                break
-        lengths = [length for length in lengths if length >= bits]
-        free, ys, fixed = lower, rest, [coefficient, *fixed]
-    return fixed, error
+        lowest.append(rounded(free[0], form.precision))
+        ys = [(y - lowest[-1]) / x for x, y in zip(xs, ys, strict=True)]
+        weights = [weight * abs(x) for x, weight in zip(xs, weights, strict=True)]
+        free = remez(xs, ys, weights, len(free) - 1)[0] if len(free) > 1 else []
+    return lowest + highest, max(abs(y * weight) for y, weight in zip(ys, weights, strict=True))
 
 
 def fits(form: Format) -> list[Fit]:
@@ -181,7 +185,7 @@ def fits(form: Format) -> list[Fit]:
         ),
         odd("asin", pick(5, 12), 0.25, mp.asin),
         odd("atan", pick(8, 20), 1, mp.atan),
-        odd("tanh", pick(6, 13), 0.75**2, mp.tanh),
+        odd("tanh", pick(6, 15), pick(0.75, 0.96875) ** 2, mp.tanh),
         Fit(
             "rsqrt",
             "1 / √(1 − x) = 1 + x P(x)",
@@ -272,17 +276,19 @@ def expression(coefficients: list[str]) -> str:
     return f"horner!(x, {', '.join(coefficients[:3])}, {even}, {odd})"
 
 
+def definition(fit: Fit, form: Format, prefix: str = "") -> str:
+    coefficients, error = solve(fit, form)
+    note = f"Error 2^{float(mp.log(error, 2)):.1f}."
+    print(form.name, fit.name, note, flush=True)
+    signature = f"{prefix}fn {fit.name}_polynomial(x: {form.name}) -> {form.name}"
+    return f"// {note}\n#[inline(always)]\n{signature} {{ {expression([*map(form.literal, coefficients)])} }}\n"
+
+
 def implementation(form: Format) -> str:
     lines = [f"impl Coefficients for {form.name} {{"]
     for name, _, values in constants(form):
         lines.append(f"const {name}: [Self; {len(values)}] = [{', '.join(map(form.literal, values))}];")
-    for fit in fits(form):
-        coefficients, error = solve(fit, form)
-        note = f"Error 2^{float(mp.log(error, 2)):.1f}."
-        print(form.name, fit.name, note, flush=True)
-        body = expression([form.literal(coefficient) for coefficient in coefficients])
-        lines.append(f"\n// {note}\n#[inline(always)]\nfn {fit.name}_polynomial(x: Self) -> Self {{ {body} }}")
-    return "\n".join([*lines, "}\n"])
+    return "\n".join([*lines, "", *(definition(fit, form) for fit in fits(form)), "}\n"])
 
 
 def turn_words() -> str:
@@ -294,6 +300,7 @@ def turn_words() -> str:
 
 def main() -> None:
     single, double = Format("f32", 24, 8), Format("f64", 53, 11)
+    tanh_tail = Fit("tanh_tail", "(1 − x) / (1 + x) = 1 + x P(x)", 6, (0, 0.2232), lambda x: -2 / (1 + x), lambda x: x)
     lines = [
         "//! Written by scripts/coefficients.py: change that, and run it again.\n",
         "#![allow(clippy::approx_constant, clippy::excessive_precision)]\n",
@@ -307,6 +314,8 @@ def main() -> None:
         "}\n",
         implementation(single),
         implementation(double),
+        f"/// {tanh_tail.meaning}.",
+        definition(tanh_tail, single, "pub "),
     ]
     path = Path(__file__).resolve().parents[1] / "src/math/coefficients.rs"
     path.write_text("\n".join(lines), encoding="utf-8")

@@ -48,7 +48,8 @@ impl<T: Real> Complex<T> {
     /// cos `angle` + i sin `angle`.
     #[inline(always)]
     pub fn cis(angle: T) -> Self {
-        Self::new(math::cos(angle), math::sin(angle))
+        let (sin, cos) = math::sin_cos(angle);
+        Self::new(cos, sin)
     }
 
     /// The number with this modulus and argument.

@@ -113,7 +113,8 @@ impl Philox {
     pub fn normal_pair<T: Real>(&mut self) -> [T; 2] {
         let radius = math::sqrt(T::from_f64(-2.0) * math::ln(T::ONE - self.uniform()));
         let angle = T::from_f64(core::f64::consts::TAU) * self.uniform();
-        [radius * math::cos(angle), radius * math::sin(angle)]
+        let (sin, cos) = math::sin_cos(angle);
+        [radius * cos, radius * sin]
     }
 
     /// The first of a [`normal_pair`](Self::normal_pair).

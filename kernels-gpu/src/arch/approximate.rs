@@ -10,12 +10,12 @@ macro_rules! instructions {
         pub fn $name<T: Real>($($argument: T),*) -> Option<T> {
             #[cfg(target_os = "cuda")]
             if core::mem::size_of::<T>() == 4 {
-                let result: f32;
+                let result: u32;
                 // SAFETY: only computes, and is defined for every input.
                 unsafe {
                     core::arch::asm!(
                         $instruction,
-                        out(reg32) result, $(in(reg32) bytemuck::cast::<T, f32>($argument),)*
+                        out(reg32) result, $(in(reg32) bytemuck::cast::<T, u32>($argument),)*
                         options(pure, nomem, nostack),
                     )
                 };

@@ -32,6 +32,26 @@ magnitudes! {
     abs_f64: f64 = fabsf64;
 }
 
+/// The bits of two words. On a GPU this hides them from LLVM, which would widen their arithmetic to 64 bits.
+#[inline(always)]
+pub fn join_words(high: u32, low: u32) -> u64 {
+    #[cfg(target_os = "cuda")]
+    {
+        let bits;
+        // SAFETY: only moves.
+        unsafe {
+            core::arch::asm!(
+                "mov.b64 {}, {{{}, {}}};",
+                out(reg64) bits, in(reg32) low, in(reg32) high,
+                options(pure, nomem, nostack),
+            )
+        };
+        bits
+    }
+    #[cfg(not(target_os = "cuda"))]
+    (u64::from(high) << 32 | u64::from(low))
+}
+
 /// A multiply-add is always an instruction.
 #[cfg(not(all(target_arch = "x86_64", not(target_feature = "fma"))))]
 mod form {
@@ -90,6 +110,7 @@ mod form {
 
     /// `is_x86_feature_detected!("fma")`, as a constant that the optimiser may share and hoist.
     #[inline(always)]
+    #[allow(clippy::pointers_in_nomem_asm_block)]
     fn has_fma() -> bool {
         /// 0 until it is known, then 1 for no and 2 for yes.
         static ANSWER: AtomicU32 = AtomicU32::new(0);

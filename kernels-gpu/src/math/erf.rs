@@ -13,8 +13,11 @@ pub fn erf<T: Float>(x: T) -> T {
     fused!({
         // 1 − 2ᵏ eʳ, where k ln 2 + r = −a − a slope.
         let (whole, k) = nearest_whole(mul_add(a, slope, a), -T::LOG2_E[0]);
-        let r = mul_add(-a, slope, mul_add(whole, -T::LN_2[0], -a));
-        let (excess, power) = (mul_add(r * r, T::exp_polynomial(r), r), two_to::<T>(k));
+        let head = mul_add(whole, -T::LN_2[0], -a);
+        let r = mul_add(-a, slope, head);
+        // eʳ − 1, without the rounding of r in its first term.
+        let excess = mul_add(-a, slope, mul_add(r * r, T::exp_polynomial(r), head));
+        let power = two_to::<T>(k);
         copysign(mul_add(-power, excess, T::ONE - power), x)
     })
 }

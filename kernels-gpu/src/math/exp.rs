@@ -37,41 +37,36 @@ pub fn exp2<T: Float>(x: T) -> T {
 pub fn exp_m1<T: Float>(x: T) -> T {
     // Below this the result is −1.
     let x = select(x < of(-40.0), of(-40.0), x);
-    let power = fused!(wide_exp(x));
-    fused!({
-        let k = nearest_whole(x, T::LOG2_E[0]).1;
-        let difference = Wide::sum(power.hi, -two_to::<T>(k.min(100).wrapping_neg())).plus_small(power.lo);
-        select(abs(x) < T::EPSILON * of(0.5), x, scale_far(difference.rounded(), k, x))
-    })
+    let (difference, k) = fused!({
+        let (power, k) = wide_exp(x);
+        (Wide::sum(power.hi, -two_to::<T>(k.min(100).wrapping_neg())).plus_small(power.lo).rounded(), k)
+    });
+    select(abs(x) < T::EPSILON * of(0.5), x, scale(difference, k, x, of(80.0)))
 }
 
-/// eˣ / 2ᵏ, where k is the whole number nearest to x log₂ e.
+/// eˣ / 2ᵏ, and k.
 #[inline(always)]
-pub fn wide_exp<T: Float>(x: T) -> Wide<T> {
-    let whole = nearest_whole(x, T::LOG2_E[0]).0;
+pub fn wide_exp<T: Float>(x: T) -> (Wide<T>, i32) {
+    let (whole, k) = nearest_whole(x, T::LOG2_E[0]);
     let (r, r_lo) = (mul_add(whole, -T::LN_2[0], x), whole * -T::LN_2[1]);
     let (head, tail) = (Wide::ordered_sum(T::ONE, r), r * r * T::exp_m1_polynomial(r));
-    Wide::ordered_sum(head.hi, tail).plus_small(mul_add(r_lo, head.hi + tail, head.lo))
+    (Wide::ordered_sum(head.hi, tail).plus_small(mul_add(r_lo, head.hi + tail, head.lo)), k)
 }
 
+/// eʳ.
 #[inline(always)]
-fn near_zero<T: Float>(r: T) -> T {
+pub fn near_zero<T: Float>(r: T) -> T {
     mul_add(mul_add(T::exp_polynomial(r), r, T::ONE), r, T::ONE)
 }
 
 /// `value` 2ᵏ, as the power of `x`. That is a normal number if |x| is below `normal`.
 #[inline(always)]
-fn scale<T: Float>(value: T, k: i32, x: T, normal: T) -> T {
+pub fn scale<T: Float>(value: T, k: i32, x: T, normal: T) -> T {
     if abs(x) < normal {
         return add_to_exponent(value, k);
     }
     rarely();
-    scale_far(value, k, x)
-}
-
-/// `value` 2ᵏ with one rounding, as a power of `x`, which may be so large that the others are nonsense.
-#[inline(always)]
-pub fn scale_far<T: Float>(value: T, k: i32, x: T) -> T {
+    // Only the second product rounds. Further out still, `value` and `k` are nonsense.
     let scaled = value * two_to(k >> 1) * two_to(k.wrapping_sub(k >> 1));
     select(abs(x) < T::pick(160.0, 1100.0), scaled, select(x < T::ZERO, T::ZERO, x + T::INFINITY))
 }

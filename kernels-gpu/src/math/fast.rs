@@ -2,7 +2,7 @@
 //!
 //! For `f32` on a GPU each function is one to three instructions, and takes subnormal arguments and
 //! results as zero. For `f64`, and on the CPU, it is the accurate function. The errors given are a
-//! GPU's.
+//! GPU's, and are relative unless they say otherwise.
 //!
 //! ```
 //! use warpweft_kernels::math::{self, fast};
@@ -28,27 +28,27 @@ macro_rules! functions {
 }
 
 functions! {
-    /// 1 / √x, within 2 ulp.
+    /// 1 / √x, within 2⁻²¹.
     rsqrt(x) = approximate::rsqrt(x), math::rsqrt(x);
-    /// √x, within 2 ulp.
+    /// √x, within 2⁻²¹.
     sqrt(x) = approximate::sqrt(x), math::sqrt(x);
-    /// 1 / x, within 1 ulp.
+    /// 1 / x, within 2⁻²¹.
     recip(x) = approximate::recip(x), T::ONE / x;
-    /// x / y, within 2 ulp while |y| is below 2¹²⁶.
+    /// x / y, within 2⁻²¹ while |y| is below 2¹²⁶.
     div(x, y) = approximate::div(x, y), x / y;
-    /// eˣ, within 2 + 1.2 |x| ulp.
+    /// eˣ, within 2⁻²¹ (1 + |x| / 4).
     exp(x) = approximate::exp2(x * T::from_f64(LOG2_E)), math::exp(x);
-    /// 2ˣ, within 2 ulp.
+    /// 2ˣ, within 2⁻²¹.
     exp2(x) = approximate::exp2(x), math::exp2(x);
-    /// The natural logarithm, within 2⁻²¹ from 0.5 to 2, and 3 ulp elsewhere.
+    /// The natural logarithm, within 2⁻²¹; the error is absolute where the result is from −1 to 1.
     ln(x) = approximate::log2(x).map(|log| log * T::from_f64(LN_2)), math::ln(x);
-    /// The logarithm to base 2, within 2⁻²¹ from 0.5 to 2, and 2 ulp elsewhere.
+    /// The logarithm to base 2, with the same error as [`ln`].
     log2(x) = approximate::log2(x), math::log2(x);
-    /// The sine, within 2⁻²⁰ from −π to π, and worse further out.
+    /// The sine, with an absolute error of 2⁻²⁰ from −π to π, and worse further out.
     sin(x) = approximate::sin(x), math::sin(x);
-    /// The cosine, within 2⁻²⁰ from −π to π, and worse further out.
+    /// The cosine, with an absolute error of 2⁻²⁰ from −π to π, and worse further out.
     cos(x) = approximate::cos(x), math::cos(x);
-    /// The hyperbolic tangent, within one part in 2¹⁰.
+    /// The hyperbolic tangent, within 2⁻¹⁰.
     tanh(x) = approximate::tanh(x), math::tanh(x);
     /// xʸ for a positive `x`, as `exp2(y * log2(x))`.
     powf(x, y) = approximate::log2(x).and_then(|log| approximate::exp2(y * log)), math::powf(x, y);

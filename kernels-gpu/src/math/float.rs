@@ -1,7 +1,7 @@
 //! The exact operations that the functions are built from, for both precisions.
 
 use super::coefficients::Coefficients;
-use crate::{math, Real};
+use crate::{arch, math, Real};
 
 /// `horner!(x, a, b, c)` is a + x (b + x c).
 macro_rules! horner {
@@ -38,6 +38,7 @@ pub trait Float: Real + Coefficients {
     fn high(self) -> i32;
     fn low(self) -> i32;
     fn with_high(self, high: i32) -> Self;
+    fn from_high(high: i32) -> Self;
     fn from_i32(value: i32) -> Self;
     /// The one of two constants that is for this precision.
     fn pick(single: f32, double: f64) -> Self;
@@ -62,6 +63,10 @@ impl Float for f32 {
     }
     #[inline(always)]
     fn with_high(self, high: i32) -> Self {
+        Self::from_bits(high as u32)
+    }
+    #[inline(always)]
+    fn from_high(high: i32) -> Self {
         Self::from_bits(high as u32)
     }
     #[inline(always)]
@@ -93,7 +98,11 @@ impl Float for f64 {
     }
     #[inline(always)]
     fn with_high(self, high: i32) -> Self {
-        Self::from_bits(u64::from(high as u32) << 32 | u64::from(self.to_bits() as u32))
+        Self::from_bits(arch::float::join_words(high as u32, self.low() as u32))
+    }
+    #[inline(always)]
+    fn from_high(high: i32) -> Self {
+        Self::from_bits(u64::from(high as u32) << 32)
     }
     #[inline(always)]
     fn from_i32(value: i32) -> Self {
@@ -123,7 +132,7 @@ pub fn select<V>(condition: bool, yes: V, no: V) -> V {
 /// 2ⁿ, which must be a normal number.
 #[inline(always)]
 pub fn two_to<T: Float>(n: i32) -> T {
-    T::ZERO.with_high(n.wrapping_add(T::BIAS) << T::SHIFT)
+    T::from_high(n.wrapping_add(T::BIAS) << T::SHIFT)
 }
 
 /// x 2ⁿ, where both it and `x` are normal.

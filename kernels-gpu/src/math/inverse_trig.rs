@@ -58,7 +58,7 @@ pub fn atan2<T: Float>(y: T, x: T) -> T {
             slope = select(abs(x) == abs(y), select(x == T::ZERO, T::ZERO, T::ONE), slope);
         }
         let quarters = select(steep, T::ONE.high(), select(leftwards, of::<T>(2.0).high(), 0));
-        (T::ZERO.with_high(quarters), flip_sign(slope, select(steep, !x.high(), x.high())))
+        (T::from_high(quarters), flip_sign(slope, select(steep, !x.high(), x.high())))
     });
     fused!(copysign(angle(quarters, slope), y))
 }

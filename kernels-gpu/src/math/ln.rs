@@ -1,8 +1,8 @@
 //! Logarithms: x = 2ᵏ (1 + f), with 1 + f from √½ to √2.
 
 use super::float::{add_to_exponent, fused, is_finite_from, of, select, two_to, Float};
-use super::mul_add;
 use super::wide::Wide;
+use super::{abs, mul_add};
 use crate::arch::float::rarely;
 use core::f64::consts::FRAC_1_SQRT_2;
 
@@ -36,7 +36,7 @@ pub fn ln_1p_doubled<T: Float>(x: T, n: T) -> T {
     let (k, f) = split(sum.hi);
     fused!({
         // Where k is 0, f can be x itself, and nothing is lost.
-        let lost = select((k != T::ZERO) & (k - k == T::ZERO), sum.lo / sum.hi, T::ZERO);
+        let lost = select((k != T::ZERO) & (abs(k) < T::INFINITY), sum.lo / sum.hi, T::ZERO);
         assemble(k + n, select(k == T::ZERO, x, f), mul_add(k + n, T::SHORT_LN_2[1], lost))
     })
 }
@@ -74,15 +74,13 @@ fn split<T: Float>(x: T) -> (T, T) {
         (T::from_i32(k), add_to_exponent(x, -k) - T::ONE)
     }
 
-    fused!({
-        if is_finite_from(T::MIN_POSITIVE, x) {
-            return of_normal(x);
-        }
-        rarely();
-        let (k, f) = of_normal(x * two_to(T::PRECISION));
-        let edge = select(x == T::ZERO, -T::INFINITY, select(x < T::ZERO, T::NAN, x));
-        (select((x > T::ZERO) & (x < T::ONE), k - T::from_i32(T::PRECISION), edge), f)
-    })
+    if is_finite_from(T::MIN_POSITIVE, x) {
+        return of_normal(x);
+    }
+    rarely();
+    let (k, f) = of_normal(x * two_to(T::PRECISION));
+    let edge = select(x == T::ZERO, -T::INFINITY, select(x < T::ZERO, T::NAN, x));
+    (select((x > T::ZERO) & (x < T::ONE), k - T::from_i32(T::PRECISION), edge), f)
 }
 
 /// ln(1 + f) − f + `small`.

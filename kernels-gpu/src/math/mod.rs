@@ -150,7 +150,7 @@ functions! {
     /// The hyperbolic cosine.
     cosh(x) -> T = hyperbolic::cosh;
     /// The hyperbolic tangent.
-    tanh(x) -> T = hyperbolic::tanh;
+    tanh(x) -> T = hyperbolic::tanh_f32, hyperbolic::tanh_f64;
     /// The inverse hyperbolic sine.
     asinh(x) -> T = hyperbolic::asinh;
     /// The inverse hyperbolic cosine.
