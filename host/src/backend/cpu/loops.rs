@@ -131,8 +131,11 @@ fn vectorised<K: Kernel, const REVERSED: bool>() -> Stretch<K> {
         range: Range<usize>,
         memory: Memory<K>,
     ) {
-        // SAFETY: the caller's promise.
-        unsafe { stretch::<K, true, REVERSED>(launch, range, memory) }
+        // SAFETY: the caller's promise; these features include fma.
+        unsafe {
+            warpweft_kernels::__private::assume_fma();
+            stretch::<K, true, REVERSED>(launch, range, memory)
+        }
     }
 
     #[target_feature(enable = "avx512vl,avx512dq,avx512bw")]
@@ -141,8 +144,11 @@ fn vectorised<K: Kernel, const REVERSED: bool>() -> Stretch<K> {
         range: Range<usize>,
         memory: Memory<K>,
     ) {
-        // SAFETY: the caller's promise.
-        unsafe { stretch::<K, true, REVERSED>(launch, range, memory) }
+        // SAFETY: the caller's promise; these features include fma.
+        unsafe {
+            warpweft_kernels::__private::assume_fma();
+            stretch::<K, true, REVERSED>(launch, range, memory)
+        }
     }
 
     match Instructions::detect() {
