@@ -106,6 +106,13 @@ impl Random {
     }
 }
 
+/// FNV-1a of the values' bits, with all NaNs alike.
+pub fn digest(values: impl IntoIterator<Item = f64>) -> u64 {
+    let bits = values.into_iter().map(|value| if value.is_nan() { u64::MAX } else { value.to_bits() });
+    bits.flat_map(u64::to_le_bytes)
+        .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;

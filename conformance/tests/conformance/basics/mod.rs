@@ -11,6 +11,7 @@ mod order;
 mod ownership;
 mod raw;
 mod reductions;
+mod tree;
 mod views;
 
 pub const MODULES: &[&[warpweft_conformance::Case]] = &[
@@ -24,5 +25,6 @@ pub const MODULES: &[&[warpweft_conformance::Case]] = &[
     ownership::CASES,
     raw::CASES,
     reductions::CASES,
+    tree::CASES,
     views::CASES,
 ];
