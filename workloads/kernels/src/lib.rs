@@ -10,6 +10,7 @@ pub mod cooling;
 pub mod floyd;
 pub mod julia;
 pub mod laplace;
+pub mod maths;
 pub mod matrix;
 pub mod md;
 pub mod peak;

@@ -101,6 +101,15 @@ impl Bench<'_> {
         self.rows.push(Row { name: name.to_owned(), peer, work, seconds, peer_seconds });
         Ok(())
     }
+
+    /// Adds a row whose times are the geometric means of the rows so far, which do equal work.
+    pub fn add_geometric_mean(&mut self, name: &str) {
+        let mean = |time: fn(&Row) -> f64| {
+            (self.rows.iter().map(|row| time(row).ln()).sum::<f64>() / self.rows.len() as f64).exp()
+        };
+        let (seconds, peer_seconds) = (mean(|row| row.seconds), mean(|row| row.peer_seconds));
+        self.rows.push(Row { name: name.to_owned(), seconds, peer_seconds, ..self.rows[0] });
+    }
 }
 
 pub fn heading() -> String {

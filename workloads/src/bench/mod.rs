@@ -6,6 +6,7 @@ mod dense;
 mod fft;
 mod floyd;
 mod loops;
+mod maths;
 pub mod matrices;
 mod measure;
 mod peer;
@@ -36,7 +37,9 @@ const BENCHMARKS: &[&[Benchmark]] = &[
     dense::ON_GPU,
     fft::ON_GPU,
     floyd::ON_GPU,
+    maths::ON_GPU,
     loops::ON_CPU,
+    maths::ON_CPU,
 ];
 
 /// Measures speed beside CUDA C++, NVIDIA's libraries and OpenMP. Needs nvcc and a C compiler
