@@ -89,17 +89,17 @@ pub fn worst_single(i: usize, stride: usize, function: usize, has_zeros: u32) ->
     let y = if y.is_nan() { f32::NAN } else { y };
     let got = one_function(function, x, y, 0.0);
     let exact = one_function(function, f64::from(x), f64::from(y), 0.0);
-    let nearest = exact as f32;
-    if got.is_nan() || nearest.is_nan() {
-        return if got.is_nan() == nearest.is_nan() { 0.0 } else { f64::INFINITY };
+    if got.is_nan() || exact.is_nan() {
+        return if got.is_nan() == exact.is_nan() { 0.0 } else { f64::INFINITY };
     }
-    if got.is_infinite() && got == nearest {
-        return 0.0;
-    }
+    // ∞ counts as the number after the greatest.
+    let beyond = math::powi(2.0, 128);
+    let limited = |value: f64| math::copysign(math::min(math::abs(value), beyond), value);
+    let (got, exact) = (limited(f64::from(got)), limited(exact));
     let among_zeros = has_zeros != 0 && (-10.001..-2.264).contains(&x);
     let least = if among_zeros { 1.0 } else { f64::from(f32::MIN_POSITIVE) };
     let binade = f64::from_bits(math::max(math::abs(exact), least).to_bits() >> 52 << 52);
-    math::abs(f64::from(got) - exact) / (binade * f64::from(f32::EPSILON))
+    math::abs(got - exact) / (binade * f64::from(f32::EPSILON))
 }
 
 /// Every function of `math::fast`, of a positive `x` and any `y`.
