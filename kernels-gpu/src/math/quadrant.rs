@@ -54,8 +54,10 @@ fn reduce_huge(x: f64) -> Wide<f64> {
         };
         let (first, second, third) = (split(a, 3).1, split(b, -45), split(c, -93));
         let (whole, quarters) = nearest_whole(first + second.0, 1.0);
-        let left = Wide::ordered_sum(first - whole + second.0, second.1 + third.0);
-        (left.plus_small(mul_add(m, d, third.1)), quarters)
+        // In any other order a sum could need 54 bits.
+        let coarse = Wide::ordered_sum(second.0 - whole + first, third.0);
+        let left = Wide::ordered_sum(coarse.hi, second.1);
+        (left.plus_small(coarse.lo + mul_add(m, d, third.1)), quarters)
     });
     fused!({
         let [half_pi, half_pi_lo] = <f64 as Coefficients>::HALF_PI;

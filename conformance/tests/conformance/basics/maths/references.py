@@ -8,6 +8,7 @@ import math
 import random
 import sys
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
 from mpmath import mp  # type: ignore[import-untyped]
@@ -31,13 +32,36 @@ def quarter_turns() -> float:
 
 
 def hardest_angle() -> float:
-    """The f64 nearest to a multiple of π / 2, times a small power of two."""
-    return math.ldexp(6381956970095103, 797 + seeded.randrange(4))
+    """An f64 of some binade that is very near a multiple of π / 2."""
+    exponent = seeded.randrange(-50, 971)
+    with mp.workprec(1300):
+        quarters = Fraction(int(mp.ldexp(2 / mp.pi, exponent + 200)), 2**200)
+    whole = quarters.limit_denominator(2 ** seeded.randrange(42, 54)).denominator
+    return math.ldexp(2**53 // whole * whole, exponent)
+
+
+def fullest_angle() -> float:
+    """Its significand is nearly all ones, which gives the reduction its largest products."""
+    return math.ldexp(seeded.uniform(1.999, 2), seeded.randrange(36, 1023))
+
+
+def known_angle() -> float:
+    """The f64 nearest to a multiple of π / 2, and two that show a sum in the reduction that is not exact."""
+    return seeded.choice([math.ldexp(6381956970095103, 797), 8.452179808709651e270, 1.8065424834698568e221])
 
 
 ANY, SMALL, NEAR_ONE = binades(-1074, 1024), binades(-60, 0), binades(-52, 0, around=1)
 LOGARITHMS = [ANY, NEAR_ONE, within(0.3, 3)]
-ANGLES = [ANY, within(-7, 7), binades(-10, 60), quarter_turns, within(-1000, 1000), hardest_angle]
+ANGLES = [
+    ANY,
+    within(-7, 7),
+    binades(-10, 60),
+    quarter_turns,
+    within(-1000, 1000),
+    hardest_angle,
+    fullest_angle,
+    known_angle,
+]
 SINES = [SMALL, NEAR_ONE, within(-1, 1), within(-1, 1)]
 POWERS = [SMALL, within(-2, 2), within(-40, 40), within(-745, 710), within(-745, -705), within(705, 711)]
 GAMMAS = [within(-3, 4), within(-30, 30), within(-185, 172), NEAR_ONE, binades(-52, 0, around=-30)]
