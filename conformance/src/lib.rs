@@ -128,3 +128,7 @@ struct Tutorial;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/distributed.md")]
 struct Distributed;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/maths.md")]
+struct Maths;
