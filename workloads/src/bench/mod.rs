@@ -7,6 +7,7 @@ mod dense;
 mod fft;
 mod floyd;
 mod loops;
+mod maths;
 pub mod matrices;
 mod measure;
 mod peer;
@@ -31,6 +32,7 @@ pub struct Benchmark {
 
 const BENCHMARKS: &[&[Benchmark]] = &[
     applications::ON_GPU,
+    maths::ON_GPU,
     loops::ON_GPU,
     team::ROWS,
     algorithms::ON_GPU,
@@ -40,6 +42,7 @@ const BENCHMARKS: &[&[Benchmark]] = &[
     floyd::ON_GPU,
     applications::ON_CPU,
     loops::ON_CPU,
+    maths::ON_CPU,
 ];
 
 /// Measures speed beside CUDA C++, NVIDIA's libraries and OpenMP. Needs nvcc and a C compiler
