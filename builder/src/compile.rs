@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::project::Project;
 use crate::ptx::{self, Kernel};
 use crate::workspace::{KernelCrate, Workspace};
-use crate::{GPU_TARGET, files, llvm, nvvm};
+use crate::{GPU_TARGET, files, llvm, nvvm, passes};
 use std::path::{Path, PathBuf};
 
 /// A compiled kernel crate.
@@ -23,14 +23,20 @@ pub fn compile(project: &Project, kernel_crate: &KernelCrate, compiler: Compiler
     let _lock = files::lock(&files::with_suffix(&folder, ".lock"))?;
     let target_dir = folder.join("target");
     let workspace = Workspace::generate(project, kernel_crate, compiler, &folder)?;
-    let ptx = match compiler {
-        Compiler::Llvm => llvm::Toolchain::current()?.compile(project, &workspace, &target_dir)?,
-        Compiler::Nvvm => nvvm::Toolchain::require()?.compile(project, &workspace, &target_dir)?,
-    };
+    let mut kernels = match compiler {
+        Compiler::Llvm => {
+            let toolchain = llvm::Toolchain::current()?;
+            passes::run(|pass| toolchain.compile(project, &workspace, &target_dir, pass))
+        }
+        Compiler::Nvvm => {
+            let toolchain = nvvm::Toolchain::require()?;
+            let rustflags = toolchain.prepare(project, &workspace, &target_dir)?;
+            passes::run(|pass| toolchain.compile(&workspace, &target_dir, &rustflags, pass))
+        }
+    }?;
 
     let mut inputs = files_read(&workspace.crate_name, &target_dir).unwrap_or(workspace.source_folders);
     inputs.extend(workspace.inputs);
-    let mut kernels = ptx::split(&ptx)?;
     for kernel in &mut kernels {
         kernel.ptx.insert_str(0, &ptx::origin(&kernel_crate.name, compiler));
     }

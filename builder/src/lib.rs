@@ -18,6 +18,8 @@
 
 #[cfg(feature = "cuda")]
 mod build_script;
+#[cfg(feature = "tools")]
+mod passes;
 
 // The hidden modules serve this package's command and the workspace's xtask. They are not a stable API.
 #[cfg(feature = "tools")]

@@ -2,6 +2,7 @@
 
 use crate::error::{At, Error, Result};
 use crate::fetch::{self, Dependencies};
+use crate::passes::Pass;
 use crate::project::Project;
 use crate::ptx::BASE_ARCHITECTURE;
 use crate::workspace::Workspace;
@@ -83,13 +84,18 @@ impl Toolchain {
         project: &Project,
         workspace: &Workspace,
         target_dir: &Path,
+        pass: &Pass,
     ) -> Result<String> {
         let mut rustflags = workspace.rustflags.clone();
         rustflags.push(format!("--sysroot={}", self.gpu_sysroot()?.display()));
 
         let mut cargo = project.cargo("rustc", &workspace.folder);
         self.configure(&mut cargo, target_dir, rustflags);
-        cargo.args(["--lib", "--crate-type=staticlib", "--", "--cfg=warpweft_entries"]);
+        cargo.args(["--lib", "--crate-type=staticlib"]).args(&pass.cargo).arg("--").args(&pass.rustc);
+        if pass.is_for_loops {
+            // These would move arithmetic past the checks, away from the loads whose registers it frees.
+            cargo.args(["-Cllvm-args=-disable-machine-sink", "-Cllvm-args=-instcombine-code-sinking=0"]);
+        }
         for gate in workspace.missing_gates(["abi_ptx", "asm_experimental_arch"])? {
             cargo.arg(format!("-Zcrate-attr=feature({gate})"));
         }
@@ -177,6 +183,6 @@ fn refuse_float_remainder(llvm_ir: &str) -> Result<()> {
     let function = definition.split('@').nth(1).and_then(|rest| rest.split('(').next());
     let function = function.unwrap_or("a kernel");
     Err(Error::Invalid(format!(
-        "`{function}` uses `%` on floats, which the GPU would not compute exactly: call `libm::fmod` or `libm::fmodf`"
+        "`{function}` uses `%` on floats, which the GPU would not compute exactly: call `math::rem`"
     )))
 }

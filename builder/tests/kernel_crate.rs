@@ -63,7 +63,7 @@ impl Fixture {
         cargo
     }
 
-    /// Builds with the `cuda` feature, and returns the kernel's PTX.
+    /// Builds with the `cuda` feature, and returns the PTX of the kernel's narrow form.
     fn build(&self, compiler: impl ToString) -> Result<String> {
         let mut check = self.cargo("check -p user --features cuda --message-format json-render-diagnostics");
         let messages = process::output(check.env(compiler::VARIABLE, compiler.to_string()))?;
@@ -73,8 +73,8 @@ impl Fixture {
         let script =
             messages.find(|message| message["out_dir"].is_string() && is_users(&message["package_id"]));
         let modules = files::list(&Path::new(script.unwrap()["out_dir"].as_str().unwrap()).join("ptx"))?;
-        assert_eq!(modules.len(), 1, "{modules:?}");
-        files::read(&modules[0])
+        assert_eq!(modules.len(), 2, "{modules:?}");
+        files::read(modules.iter().find(|path| path.to_string_lossy().ends_with("_narrow.ptx")).unwrap())
     }
 
     fn failure(&self, compiler: impl ToString) -> String {
@@ -147,6 +147,21 @@ fn kernels_follow_edits_of_a_dependency_and_are_otherwise_fresh() {
         let said = process::capture(again.env(compiler::VARIABLE, compiler.to_string())).unwrap().stderr;
         let said = String::from_utf8_lossy(&said);
         assert!(said.contains("Fresh user"), "{compiler}: {said}");
+    }
+}
+
+#[test]
+fn a_short_body_is_deep_and_a_long_one_stays_in_proportion() {
+    let looped =
+        "let mut y = x[i];\nfor _ in 0..64 { y = warpweft_kernels::math::tanh(y + x[i]); }\n*out = y;";
+    let local_array = "let mut all = [0.0; 48];\nfor k in 0..48 { all[k] = warpweft_kernels::math::exp(x[i + k]); }\n\
+                       for k in 0..48 { *out += all[k] * all[47 - k]; }";
+    for compiler in compilers() {
+        let [short, looped, local_array] =
+            ["*out = x[i];", looped, local_array].map(|body| Fixture::new(body).build(compiler).unwrap());
+        assert!(short.contains("_deep") && short.contains("ld.global.nc"), "{compiler}: {short}");
+        assert!(!looped.contains("_deep") && looped.len() < 60_000, "{compiler}: {} bytes", looped.len());
+        assert!(!local_array.contains("_deep") && !local_array.contains(".local"), "{compiler}");
     }
 }
 

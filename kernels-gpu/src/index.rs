@@ -75,7 +75,9 @@ pub trait Axes: Pod + Send + Sync + AsRef<[usize]> + AsMut<[usize]> {
 
     #[inline(always)]
     fn reversed_if(self, reversed: bool) -> Self {
-        Self::build(|axis| if reversed { self.get(Self::RANK - 1 - axis) } else { self.get(axis) })
+        // Choosing which element to read would put them all in a GPU's local memory.
+        let mask = usize::from(reversed).wrapping_neg();
+        Self::build(|axis| self.get(Self::RANK - 1 - axis) & mask | self.get(axis) & !mask)
     }
 
     #[inline(always)]

@@ -104,7 +104,7 @@ pub use team::{
 /// |---|---|
 /// | `reduce = R` | The returned values are combined by the [`Reduction`] `R` |
 /// | `instances(f32, f64)`, `instances(<f32, 2>, …)` | The uses of a generic kernel, which are compiled ahead of time |
-/// | `unroll = false` | One copy of the body in the GPU code, not five: for a long body, which gains nothing from them and compiles slowly. Results are the same |
+/// | `unroll = false` | A GPU thread never runs four iterations at a time, as it otherwise does if the body is short. That saves compiling a kernel whose speed does not matter. Results are the same |
 ///
 /// ```
 /// use warpweft_kernels::{for_all, Real, Sum, View};

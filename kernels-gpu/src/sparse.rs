@@ -1,5 +1,6 @@
 //! Sparse matrices as kernels see them.
 
+use crate::arch::hints;
 use crate::launch::{At, Bind, EachThread, Param};
 use crate::major::{check, check_line};
 use crate::{ColumnMajor, Coordinate, Index, Major, RowMajor};
@@ -235,7 +236,8 @@ impl<'a, T: Pod, L: Major, I: Index, M> Bind<'a, I, M> for SparseView<'static, T
 
     #[inline(always)]
     unsafe fn bind(raw: &'a Self, _: &'a mut ()) -> Self::Bound {
-        *raw
+        let (offsets, indices) = (hints::read_only(raw.offsets), hints::read_only(raw.indices));
+        SparseView { offsets, indices, values: hints::read_only(raw.values), ..*raw }
     }
 }
 

@@ -1,7 +1,8 @@
 //! Any `Pod` value as 32-bit words, the unit of shuffles and of volatile access.
 
+use crate::arch::{self, unrolled::unrolled};
 use bytemuck::Pod;
-use core::mem::size_of;
+use core::mem::{align_of, size_of};
 
 /// `tail` follows `value` directly, so a last partial word is initialised too.
 #[repr(C, align(4))]
@@ -24,6 +25,26 @@ pub(crate) fn map<T: Pod>(value: T, mut change: impl FnMut(usize, u32) -> u32) -
         unsafe { *words.add(position) = change(position, *words.add(position)) };
     }
     padded.value
+}
+
+/// `*target = value`, for a value that was worked on in registers. One that is only ever copied whole
+/// would wait in local memory.
+///
+/// # Safety
+/// `target` is valid for writes.
+#[inline(always)]
+pub(crate) unsafe fn write<T: Pod>(target: *mut T, value: T) {
+    #[inline(always)]
+    unsafe fn in_pieces<T, Piece: Copy>(target: *mut T, value: &T) {
+        let (target, pieces) = (target.cast::<Piece>(), (value as *const T).cast::<Piece>());
+        unrolled!(piece < size_of::<T>() / size_of::<Piece>(), up to 8 => *target.add(piece) = *pieces.add(piece));
+    }
+    match align_of::<T>() {
+        _ if !arch::ON_GPU || !(9..=32).contains(&size_of::<T>()) => *target = value,
+        8.. => in_pieces::<T, u64>(target, &value),
+        4 => in_pieces::<T, u32>(target, &value),
+        _ => *target = value,
+    }
 }
 
 /// # Safety

@@ -2,6 +2,7 @@
 
 use super::{Toolchain, rust, vendor};
 use crate::error::{Error, Result};
+use crate::passes::Pass;
 use crate::project::Project;
 use crate::workspace::Workspace;
 use crate::{files, process};
@@ -13,20 +14,34 @@ use std::process::Command;
 const PTX: &str = "latest.ptx";
 
 impl Toolchain {
-    /// Compiles the workspace's root crate and returns its PTX.
-    pub(crate) fn compile(
+    /// Gives a new workspace its dependencies, and returns the flags for all of its crates.
+    pub(crate) fn prepare(
         &self,
         project: &Project,
         workspace: &Workspace,
         target_dir: &Path,
-    ) -> Result<String> {
+    ) -> Result<Vec<String>> {
         let cuda_std = self.folder.join("cuda_std");
         let mut rustflags = workspace.rustflags.clone();
         rustflags.extend(vendor::prepare(project, &workspace.folder, &cuda_std, target_dir)?);
+        Ok(rustflags)
+    }
 
-        let mut build = self.cuda_build(&workspace.folder, target_dir, target_dir, &rustflags)?;
+    /// Compiles the root crate of a workspace that is prepared, and returns its PTX.
+    pub(crate) fn compile(
+        &self,
+        workspace: &Workspace,
+        target_dir: &Path,
+        rustflags: &[String],
+        pass: &Pass,
+    ) -> Result<String> {
+        let mut build = self.cuda_build(&workspace.folder, target_dir, target_dir, rustflags)?;
         build.arg(format!("all=-L{}", self.folder.join("gpu").display()));
-        build.args(["all=--cfg=warpweft_nvvm", "root=--cfg=warpweft_entries", "cargo=--quiet"]);
+        build.args(["all=--cfg=warpweft_nvvm", "cargo=--quiet"]);
+        build.args(pass.cargo.iter().map(|argument| format!("cargo={argument}")));
+        build.args(pass.rustc.iter().map(|flag| format!("root={flag}")));
+        // By default a checked loop of over 8 iterations stays rolled.
+        build.args((!pass.is_for_loops).then_some("root=-Cllvm-args=-unroll-max-upperbound=16"));
         for gate in workspace.missing_gates(["asm_experimental_arch", "register_attr"])? {
             build.arg(format!("root=-Zcrate-attr=feature({gate})"));
             if gate == "register_attr" {

@@ -30,8 +30,7 @@ pub const PATCHES: &[(&str, &str)] = patches![
     "18-endless-loops.patch",
     "19-unroll-checked-loops.patch",
     "20-light-panics.patch",
-    "21-sink-loads.patch",
-    "22-endless-recursion.patch",
+    "21-endless-recursion.patch",
 ];
 
 /// The contents of files, by their paths relative to the folder that holds the crates.

@@ -1,15 +1,25 @@
 //! Splits a crate's PTX into one module for each entry point, so that the driver compiles only
 //! the kernels that a program launches.
 
+mod blocks;
+mod checks;
 mod entry_name;
+mod hints;
+mod literals;
+mod merging;
 mod parse;
+#[cfg(test)]
+mod rewriting_tests;
 mod sidestep;
+mod spaces;
+mod statement;
 #[cfg(test)]
 mod tests;
 
 use crate::compiler::Compiler;
 use crate::error::{Error, Result};
 use crate::files;
+use blocks::Blocks;
 pub(crate) use entry_name::BASE_ARCHITECTURE;
 use entry_name::Settings;
 use parse::{Item, Kind, Module};
@@ -22,8 +32,6 @@ const OLDEST_VERSION: (u32, u32) = (7, 8);
 const SYSTEM_CALLS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 /// The host sets this variable in every module, whether the kernel reads it or not.
 const CONTEXT: &str = "warpweft_context";
-/// Marks a kernel in which ptxas may use all the registers that it finds useful.
-const FREE_REGISTERS: &str = "warpweft_free_registers";
 
 /// One entry point, with all that it needs.
 #[derive(Debug)]
@@ -34,6 +42,12 @@ pub struct Kernel {
     pub architecture: u32,
     /// A complete PTX module.
     pub ptx: String,
+    /// The instructions that it can run without a fault.
+    pub(crate) instructions: usize,
+    /// Those of an iteration, if that has no loop or call and may be run four at a time.
+    pub(crate) straight_iteration: Option<usize>,
+    /// What it keeps in local memory before ptxas spills anything.
+    pub(crate) local_bytes: usize,
 }
 
 impl Kernel {
@@ -59,7 +73,7 @@ pub fn split(ptx: &str) -> Result<Vec<Kernel>> {
         .map(|entry| {
             let items = reached(&module.items, &by_name, entry);
             require_definitions(&module.items[entry], &items)?;
-            Ok(assemble(module.version, &module.items[entry].name, &items))
+            Ok(assemble(module.version, &module.items[entry], &items))
         })
         .collect()
 }
@@ -119,23 +133,33 @@ fn require_definitions(entry: &Item, items: &[&Item]) -> Result<()> {
     }
 }
 
-fn assemble(version: (u32, u32), name: &str, items: &[&Item]) -> Kernel {
-    let Settings { architecture, launch_bounds } = Settings::of(name);
+fn assemble(version: (u32, u32), entry: &Item, items: &[&Item]) -> Kernel {
+    let Settings { architecture, launch_bounds } = Settings::of(&entry.name);
     let (major, minor) = version.max(OLDEST_VERSION);
     let mut ptx = format!(".version {major}.{minor}\n.target sm_{architecture}\n.address_size 64\n");
-    let body_start = match launch_bounds {
-        None if items.iter().any(|item| item.text.contains(FREE_REGISTERS)) => ".maxnreg 255\n{".to_owned(),
-        None => "{".to_owned(),
-        Some((threads, 0)) => format!(".maxntid {threads}\n{{"),
-        Some((threads, blocks)) => format!(".maxntid {threads}\n.minnctapersm {blocks}\n{{"),
+    let limits = match launch_bounds {
+        None => String::new(),
+        Some((threads, 0)) => format!(".maxntid {threads}\n"),
+        Some((threads, blocks)) => format!(".maxntid {threads}\n.minnctapersm {blocks}\n"),
     };
+    let (head, body) = entry.text[..entry.text.len() - 1].split_once('{').unwrap_or_default();
+    let mut statements = statement::parse(body);
+    spaces::name(&mut statements);
+    hints::replace_values(&mut statements);
+    let mut blocks = Blocks::of(statements);
+    let (instructions, straight_iteration) = (blocks.instructions(), hints::straight_iteration(&blocks));
+    hints::remove_marks(&mut blocks);
+    let runs = checks::move_first(&mut blocks);
+    merging::merge_checks(&mut blocks, &runs);
+    ptx += &literals::gather(&mut blocks);
+
     for item in items {
-        ptx.push('\n');
-        match item.kind {
-            Kind::Entry => ptx.push_str(&item.text.replacen('{', &body_start, 1)),
-            _ => ptx.push_str(&item.text),
-        }
-        ptx.push('\n');
+        ptx += &match item.kind {
+            Kind::Entry => format!("\n{head}{limits}{{\n{blocks}}}\n"),
+            _ => format!("\n{}\n", item.text),
+        };
     }
-    Kernel { name: name.to_owned(), architecture, ptx }
+    let ptx = ptx.replace(hints::STOP, "exit");
+    let local_bytes = entry.local_bytes();
+    Kernel { name: entry.name.clone(), architecture, ptx, instructions, straight_iteration, local_bytes }
 }

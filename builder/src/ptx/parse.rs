@@ -75,13 +75,20 @@ impl Item {
         Some(Self { kind, name: name?.to_owned(), text: text.to_owned() })
     }
 
+    /// The size of a function's `.local .align 8 .b8 name[size];`.
+    pub fn local_bytes(&self) -> usize {
+        let size =
+            |line: &str| line.trim_start().strip_prefix(".local")?.split(['[', ']']).nth(1)?.parse().ok();
+        self.text.lines().find_map(size).unwrap_or(0)
+    }
+
     /// Every word that could name another item.
     pub fn mentions(&self) -> impl Iterator<Item = &str> {
         words(&self.text).filter(|word| is_name(word))
     }
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric() && !"_$%.".contains(c)).filter(|word| !word.is_empty())
 }
 

@@ -69,14 +69,6 @@ fn the_name_sets_target_and_launch_bounds() {
 }
 
 #[test]
-fn only_a_marked_kernel_gets_all_registers() {
-    let marked = ".visible .entry marked()\n{\n{ .reg .pred warpweft_free_registers; }\nret;\n}\n";
-    for kernel in split(&format!("{MODULE}{marked}")).unwrap() {
-        assert_eq!(kernel.ptx.contains("()\n.maxnreg 255\n{"), kernel.name == "marked");
-    }
-}
-
-#[test]
 fn names_that_only_resemble_settings_set_nothing() {
     for name in ["d2q9_lbm", "x_lb2x2_0123abcd", "x_sm80_0123abcd", "x_sm1", "x_lbx"] {
         let plain = Settings { architecture: 75, launch_bounds: None };

@@ -15,6 +15,10 @@ use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+/// Features of the root that do nothing but give a build products of its own, so that cargo keeps
+/// every pass fresh.
+pub(crate) const LATER_PASSES: [&str; 2] = ["warpweft-loops-again", "warpweft-raw-kernels"];
+
 /// A package whose build script calls [`crate::kernels`].
 #[derive(Clone, Debug)]
 pub struct KernelCrate {
@@ -117,6 +121,9 @@ impl Workspace {
 fn root_manifest(graph: &Graph, kernel_crate: &KernelCrate) -> Result<Value> {
     let mut manifest = manifest::plain(graph, &graph.packages[&graph.root], "")?;
     manifest["features"]["default"] = json!(kernel_crate.features);
+    for feature in LATER_PASSES {
+        manifest["features"][feature] = json!([]);
+    }
     manifest["workspace"] = json!({ "resolver": "2" });
     Ok(manifest)
 }

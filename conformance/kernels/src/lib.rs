@@ -9,6 +9,7 @@ pub mod atomics;
 pub mod complex;
 pub mod distributed;
 pub mod faults;
+pub mod forms;
 pub mod loops;
 pub mod maths;
 pub mod numerics;

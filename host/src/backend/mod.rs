@@ -47,6 +47,8 @@ pub(crate) enum Direction {
 pub(crate) struct GpuLaunch<'a> {
     pub name: &'static str,
     pub image: &'static Image,
+    /// Whether the image's narrow entry point serves.
+    pub narrow: bool,
     pub grid: &'a crate::Grid,
     pub parameter: *const u8,
 }

@@ -130,7 +130,7 @@ impl Device {
 
     /// The compiler that built `kernel` for this device: `nvvm` or `llvm` on a GPU, else `None`.
     pub fn compiler_of<K: Kernel + Compiled>(&self, _kernel: impl FnOnce() -> K) -> Option<&'static str> {
-        matches!(self.backend(), Backend::Cuda(_)).then_some(K::image().ptx?.1)
+        matches!(self.backend(), Backend::Cuda(_)).then_some(K::image().general?.0)
     }
 }
 

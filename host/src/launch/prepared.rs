@@ -63,7 +63,11 @@ impl<K: Kernel + Compiled> Prepared<K> {
             contiguous: binding.contiguous,
             misalignment: binding.misalignment,
             reduces: Launch::<K>::REDUCES,
-            unrolled: K::UNROLLED,
+            unrolled: if matches!(device.backend(), Backend::Cuda(_)) {
+                K::image().deep
+            } else {
+                K::UNROLLED
+            },
             iteration_per_tile: Launch::<K>::ITERATION_PER_TILE,
         };
         let space = tiling::space(K::NAME, &range, shape)?;
@@ -72,7 +76,8 @@ impl<K: Kernel + Compiled> Prepared<K> {
             let collective = Launch::<K>::REDUCES || matches!(K::Mode::KIND, ModeKind::Team);
             let shared_bytes =
                 binding.scratch_bytes.saturating_add(if collective { REDUCE_SHARED_BYTES } else { 0 });
-            Grid::new(blocks, BLOCK_THREADS as u32).shared_bytes(shared_bytes)
+            let threads = if collective { BLOCK_THREADS as u32 } else { space.threads() };
+            Grid::new(blocks, threads).shared_bytes(shared_bytes)
         });
         grid.check(K::NAME, K::image().max_threads)?;
         let partials = match device.backend() {
@@ -116,6 +121,7 @@ impl<K: Kernel + Compiled> Submit for Prepared<K> {
         GpuLaunch {
             name: K::NAME,
             image: K::image(),
+            narrow: K::image().narrow.is_some() && self.launch.is_narrow(),
             grid: &self.grid,
             parameter: (&raw const self.launch).cast(),
         }

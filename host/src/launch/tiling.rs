@@ -8,6 +8,9 @@ use warpweft_kernels::__private::{Axes, BLOCK_THREADS, MAX_REDUCING_BLOCKS, Spac
 
 const THREAD_BITS: usize = BLOCK_THREADS.ilog2() as usize;
 
+/// A long body takes many registers, and smaller blocks leave fewer of a multiprocessor's unused.
+const LONG_BODY_THREAD_BITS: usize = 7;
+
 /// The most blocks in a CUDA grid.
 const MAX_TILES: usize = i32::MAX as usize;
 
@@ -63,7 +66,7 @@ pub(super) fn space<A: Axes>(kernel: &str, range: &Spans, shape: Loop) -> Result
     let mut threads_needed = space.count;
     if !shape.iteration_per_tile {
         // A long body gains nothing from deep tiles, and few large blocks leave a GPU idle at the end.
-        // But a reduction's tree must not depend on that option.
+        // But a reduction's tree must not depend on the length of its body.
         if positions >= WORTH_UNROLLING && (shape.unrolled || shape.reduces) {
             let deep = Space::<A>::DEEP;
             space.depth = UNROLL as u8;
@@ -75,7 +78,8 @@ pub(super) fn space<A: Axes>(kernel: &str, range: &Spans, shape: Loop) -> Result
             }
             threads_needed = threads_needed.with(deep, threads_needed.get(deep).div_ceil(UNROLL));
         }
-        space.thread_bits = thread_bits(threads_needed, shape.reduces);
+        let bits = if shape.unrolled || shape.reduces { THREAD_BITS } else { LONG_BODY_THREAD_BITS };
+        space.thread_bits = thread_bits(threads_needed, bits, shape.reduces);
     }
     let tiles = A::build(|axis| ((threads_needed.get(axis) - 1) >> space.thread_bits.get(axis)) + 1);
     let tile_count = tiles.as_ref().iter().fold(1_usize, |product, &count| product.saturating_mul(count));
@@ -96,11 +100,11 @@ pub(super) fn space<A: Axes>(kernel: &str, range: &Spans, shape: Loop) -> Result
     Ok(space)
 }
 
-/// Spreads a block's threads over the axes, fastest first.
+/// Spreads a block's 2 to the power `all` threads over the axes, fastest first.
 #[inline]
-fn thread_bits<A: Axes>(threads_needed: A, reduces: bool) -> A {
+fn thread_bits<A: Axes>(threads_needed: A, all: usize, reduces: bool) -> A {
     if A::RANK == 1 {
-        return A::zeroed().with(0, THREAD_BITS);
+        return A::zeroed().with(0, all);
     }
     // From the fastest axis on. Compact tiles let stencils share neighbours in cache; a reduction
     // has long lines, since the CPU follows its tiles too.
@@ -114,7 +118,7 @@ fn thread_bits<A: Axes>(threads_needed: A, reduces: bool) -> A {
         preferred[0] -= 1;
     }
 
-    let (mut bits, mut left) = (A::zeroed(), THREAD_BITS);
+    let (mut bits, mut left) = (A::zeroed(), all);
     let mut give = |axis: usize, limit: usize| {
         let useful = (usize::BITS - (threads_needed.get(axis) - 1).leading_zeros()) as usize;
         let more = useful.min(limit).saturating_sub(bits.get(axis)).min(left);

@@ -40,6 +40,15 @@ struct Totals {
     /// The calls that `seconds` covers: all of them, unless a GPU never finished some.
     timed_calls: u64,
     seconds: f64,
+    /// For a kernel on a GPU: those of its instance or form that takes the most.
+    resources: Option<Resources>,
+}
+
+/// What a kernel takes of each GPU thread. Local memory costs the more, so it is compared first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Resources {
+    pub local_bytes: u32,
+    pub registers: u32,
 }
 
 /// The totals of all devices of one kind and description. It outlives them.
@@ -66,6 +75,13 @@ impl Ledger {
         let totals = rows.entry(activity).or_default();
         totals.calls += 1;
         totals.bytes += bytes as u64;
+    }
+
+    #[cfg(feature = "cuda")]
+    pub fn add_resources(&self, kernel: &'static str, resources: Resources) {
+        let mut rows = lock(&self.rows);
+        let totals = rows.entry(Activity::Kernel(kernel)).or_default();
+        totals.resources = totals.resources.max(Some(resources));
     }
 
     /// Gives the time of a call that has been added.

@@ -1,5 +1,10 @@
-//! One instance's GPU entry point, and the PTX that the build script made of it.
+//! One instance's GPU entry points, and the PTX that the build script made of them.
+//!
+//! `warpweft-build` compiles all loops under `cfg(warpweft_entries)`. It then names the instances that
+//! it wants again, in `warpweft_again`, or wants in their deep forms, in `warpweft_deep`. Raw kernels
+//! only announce themselves at first, and are compiled under `warpweft_raw`.
 
+use crate::expand::Kind;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote, ToTokens};
 use std::path::Path;
@@ -17,18 +22,51 @@ pub fn instance(
     kernel: &syn::Ident,
     arguments: &[GenericArgument],
     launch: &Launch,
+    kind: Kind,
 ) -> TokenStream {
+    let private = quote!(::warpweft_kernels::__private);
     let name = name(function, arguments, launch);
-    let symbol = format_ident!("{}", name);
+    let symbol = |deep: bool, narrow: bool| {
+        format!("{name}{}{}", if deep { "_deep" } else { "" }, if narrow { "_narrow" } else { "" })
+    };
+    let forms = [(false, false), (false, true), (true, false), (true, true)];
+    let entries = forms[..if matches!(kind, Kind::Loop | Kind::Teams) { 4 } else { 1 }].iter().map(
+        |&(deep, narrow)| {
+            let symbol = format_ident!("{}", symbol(deep, narrow));
+            let wanted = match deep {
+                _ if kind == Kind::Raw => quote!(warpweft_raw),
+                true => quote!(warpweft_deep = #name),
+                false => quote!(any(warpweft_entries, warpweft_again = #name)),
+            };
+            quote! {
+                #[cfg(#wanted)]
+                ::warpweft_kernels::__entry_point!(
+                    #symbol, #kernel<#(#arguments),*>, #private::Form { narrow: #narrow, deep: #deep }
+                );
+            }
+        },
+    );
+    let announcement = (kind == Kind::Raw).then(|| {
+        let symbol = format_ident!("{}_is_raw", name);
+        quote! {
+            #[cfg(warpweft_entries)]
+            ::warpweft_kernels::__entry_point!(#symbol);
+        }
+    });
+
+    let deep = compiled(&symbol(true, false)).is_some();
+    let general = compiled(&symbol(deep, false));
+    let general = option(general.map(|entry| quote!((::core::env!("WARPWEFT_PTX_COMPILER"), #entry))));
+    let narrow = option(compiled(&symbol(deep, true)));
     let threads = launch.threads.unwrap_or(1024);
     let arch = launch.arch.unwrap_or(75);
-    let ptx = ptx(&name);
     quote! {
         unsafe impl ::warpweft_kernels::Compiled for #kernel<#(#arguments),*> {
-            fn image() -> &'static ::warpweft_kernels::__private::Image {
-                static IMAGE: ::warpweft_kernels::__private::Image = ::warpweft_kernels::__private::Image {
-                    entry: #name,
-                    ptx: #ptx,
+            fn image() -> &'static #private::Image {
+                static IMAGE: #private::Image = #private::Image {
+                    general: #general,
+                    narrow: #narrow,
+                    deep: #deep,
                     max_threads: #threads,
                     min_arch: #arch,
                 };
@@ -37,27 +75,22 @@ pub fn instance(
         }
         #[allow(unknown_lints, unexpected_cfgs)]
         const _: () = {
-            #[cfg(warpweft_entries)]
-            ::warpweft_kernels::__entry_point!(#symbol, #kernel<#(#arguments),*>);
+            #(#entries)*
+            #announcement
         };
     }
 }
 
-/// The PTX and its compiler's name, if this build has made any.
-fn ptx(entry: &str) -> TokenStream {
-    let file = std::env::var("WARPWEFT_PTX_DIR")
-        .map(|folder| format!("{folder}/{entry}.ptx"))
-        .ok()
-        .filter(|file| Path::new(file).exists());
-    match file {
-        Some(file) => quote! {
-            ::core::option::Option::Some((
-                ::core::include_str!(#file),
-                ::core::env!("WARPWEFT_PTX_COMPILER"),
-            ))
-        },
-        None => quote!(::core::option::Option::None),
-    }
+/// The entry point with its PTX, if this build has made any.
+fn compiled(name: &str) -> Option<TokenStream> {
+    let file = format!("{}/{name}.ptx", std::env::var("WARPWEFT_PTX_DIR").ok()?);
+    let entry =
+        quote!(::warpweft_kernels::__private::Entry { name: #name, ptx: ::core::include_str!(#file) });
+    Path::new(&file).exists().then_some(entry)
+}
+
+fn option(value: Option<TokenStream>) -> TokenStream {
+    value.map_or(quote!(::core::option::Option::None), |value| quote!(::core::option::Option::Some(#value)))
 }
 
 /// The hash keeps apart functions of one name in different modules.

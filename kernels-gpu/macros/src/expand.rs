@@ -36,7 +36,7 @@ pub fn kernel(kind: Kind, options: TokenStream, function: TokenStream) -> syn::R
             min_blocks: min_blocks.next().unwrap_or(0),
             arch: options.arch,
         };
-        entry::instance(&function, &kernel, &instance.0, &launch)
+        entry::instance(&function, &kernel, &instance.0, &launch, kind)
     });
     Ok(quote!(#items #traits #(#instances)*))
 }

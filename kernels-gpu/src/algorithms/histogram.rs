@@ -50,7 +50,7 @@ impl Bins {
 }
 
 /// Adds to `counts`. Shared memory has a `u32` for each bin, unless they are over [`SHARED_BINS`].
-#[raw_kernel(threads = 256, instances(u32, i32, f32, u64, i64, f64))]
+#[raw_kernel(threads = 256, min_blocks = 4, instances(u32, i32, f32, u64, i64, f64))]
 pub unsafe fn count_bins<T: Number>(
     values: *const T,
     [len, stride]: [usize; 2],

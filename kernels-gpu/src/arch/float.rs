@@ -2,15 +2,14 @@
 
 pub use form::*;
 
-/// Keeps a rare case behind a real branch on a GPU. On a CPU the hint would stop the case from being
-/// inlined, and so its loop from being vectorised.
+/// Keeps a rare case behind a real branch on a GPU. On a CPU a branch would stop its loop from being
+/// vectorised.
 #[inline(always)]
 pub fn rarely() {
-    #[cold]
-    #[inline(always)]
-    fn cold() {}
-    if super::ON_GPU {
-        cold();
+    #[cfg(target_os = "cuda")]
+    // SAFETY: does nothing, which the compilers cannot know and so cannot do ahead of the branch.
+    unsafe {
+        core::arch::asm!("", options(nomem, nostack))
     }
 }
 

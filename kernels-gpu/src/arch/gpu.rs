@@ -49,11 +49,12 @@ pub fn spin() {
     }
 }
 
-/// Unlike `trap`, this leaves the context usable.
+/// Unlike `trap`, this leaves the context usable. The builder makes an `exit` of it, and knows that the
+/// thread's work is lost.
 #[inline(always)]
 fn exit() -> ! {
     // SAFETY: ends this thread only.
-    unsafe { asm!("exit;", options(noreturn, nostack)) }
+    unsafe { asm!("warpweft.stop;", options(noreturn, nostack)) }
 }
 
 /// The record to fill in, for the first thread that asks. The others end here.

@@ -4,30 +4,24 @@ use crate::raw::Dim3;
 use core::arch::{asm, global_asm};
 use core::panic::PanicInfo;
 
-pub mod exported {
-    use crate::launch::{Kernel, Mode, ModeKind};
-
-    /// Left to itself, ptxas saves registers in this back end's loops by waiting for some loads
-    /// before it issues the next. This marker has `warpweft-build` tell it not to. A raw kernel
-    /// is left alone, since its block may be too large for more registers.
-    #[inline(always)]
-    pub fn free_registers<K: Kernel>() {
-        if !matches!(K::Mode::KIND, ModeKind::Raw) {
-            // SAFETY: declares a register that nothing uses.
-            unsafe { core::arch::asm!("{{ .reg .pred warpweft_free_registers; }}", options(nomem, nostack)) };
-        }
-    }
-}
+pub mod exported {}
 
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __entry_point {
-    ($name:ident, $kernel:ty) => {
+    ($name:ident) => {
+        #[no_mangle]
+        #[allow(non_snake_case)]
+        pub unsafe extern "ptx-kernel" fn $name() {
+            // Equal functions would be merged.
+            core::arch::asm!(concat!("// ", stringify!($name)));
+        }
+    };
+    ($name:ident, $kernel:ty, $form:expr) => {
         #[no_mangle]
         #[allow(non_snake_case, improper_ctypes_definitions, improper_gpu_kernel_arg)]
         pub unsafe extern "ptx-kernel" fn $name(launch: $crate::__private::Launch<$kernel>) {
-            $crate::__private::free_registers::<$kernel>();
-            $crate::__private::enter(&launch)
+            $crate::__private::enter(&launch, $form)
         }
     };
 }

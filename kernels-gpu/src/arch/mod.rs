@@ -5,6 +5,7 @@ pub mod approximate;
 pub mod atomic;
 pub mod digits;
 pub mod float;
+pub mod hints;
 pub mod mailbox;
 pub mod print;
 pub mod team;

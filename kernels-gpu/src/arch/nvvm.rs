@@ -12,11 +12,16 @@ pub mod exported {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __entry_point {
-    ($name:ident, $kernel:ty) => {
+    ($name:ident) => {
+        #[$crate::__private::kernel]
+        #[allow(non_snake_case)]
+        pub unsafe fn $name() {}
+    };
+    ($name:ident, $kernel:ty, $form:expr) => {
         #[$crate::__private::kernel]
         #[allow(non_snake_case, improper_ctypes_definitions)]
         pub unsafe fn $name(launch: $crate::__private::Launch<$kernel>) {
-            $crate::__private::enter(&launch)
+            $crate::__private::enter(&launch, $form)
         }
     };
 }

@@ -83,10 +83,17 @@ macro_rules! passed_in {
             for AtomicView<'static, T, R, L>
         {
             type Raw = View<'static, T, R, L>;
-            type State = ();
+            type State = Self::Raw;
+
+            #[inline]
+            fn is_narrow(raw: &Self::Raw) -> bool {
+                raw.is_narrow()
+            }
 
             #[inline(always)]
-            unsafe fn begin(_: &Self::Raw, _: &At<I>) {}
+            unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> Self::Raw {
+                raw.in_form(at.form)
+            }
         }
 
         impl<'a, T: Atomic, const R: usize, L: Layout, I: Index> Bind<'a, I, $mode>
@@ -95,8 +102,8 @@ macro_rules! passed_in {
             type Bound = AtomicView<'a, T, R, L>;
 
             #[inline(always)]
-            unsafe fn bind(raw: &'a Self::Raw, _: &'a mut ()) -> Self::Bound {
-                AtomicView(View::from_raw(raw.first, raw.geometry))
+            unsafe fn bind(_: &'a Self::Raw, view: &'a mut Self::Raw) -> Self::Bound {
+                AtomicView(*view)
             }
         }
     )*};

@@ -5,6 +5,7 @@ use super::{Layout, RowMajor, View};
 use crate::fault::{self, Cause};
 use crate::index::{Axes, Index};
 use crate::launch::{At, Bind, EachThread, Param};
+use crate::words;
 use bytemuck::Pod;
 
 /// An array that a red-black loop updates in place.
@@ -64,17 +65,23 @@ unsafe impl<T: Pod, const R: usize, L: Layout, I: Index<Axes = [usize; R]>> Para
     for InPlace<'static, T, R, L>
 {
     type Raw = View<'static, T, R, L>;
-    type State = ([usize; R], T);
+    type State = (Self::Raw, [usize; R], T);
     const FIRST_AXIS_FASTEST: Option<bool> = order_for::<I, R, L>();
 
-    #[inline(always)]
-    unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> Self::State {
-        (at.index, *raw.first.add(raw.geometry.offset::<L>(at.index)))
+    #[inline]
+    fn is_narrow(raw: &Self::Raw) -> bool {
+        raw.is_narrow()
     }
 
     #[inline(always)]
-    unsafe fn end(raw: &Self::Raw, _: &At<I>, (index, own): Self::State) {
-        *raw.first.add(raw.geometry.offset::<L>(index)) = own;
+    unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> Self::State {
+        let whole = raw.in_form(at.form);
+        (whole, at.index, *whole.address(at.index))
+    }
+
+    #[inline(always)]
+    unsafe fn end(_: &Self::Raw, _: &At<I>, (whole, index, own): Self::State) {
+        words::write(whole.address(index), own);
     }
 }
 
@@ -84,7 +91,7 @@ impl<'a, T: Pod, const R: usize, L: Layout, I: Index<Axes = [usize; R]>> Bind<'a
     type Bound = InPlace<'a, T, R, L>;
 
     #[inline(always)]
-    unsafe fn bind(raw: &'a Self::Raw, (index, own): &'a mut Self::State) -> Self::Bound {
-        InPlace { whole: View::from_raw(raw.first, raw.geometry), index: *index, own }
+    unsafe fn bind(_: &'a Self::Raw, (whole, index, own): &'a mut Self::State) -> Self::Bound {
+        InPlace { whole: *whole, index: *index, own }
     }
 }

@@ -1,7 +1,9 @@
 //! Where a dense array's elements are.
 
+use crate::arch::{self, hints};
 use crate::fault::{self, Cause};
 use crate::index::Axes;
+use crate::launch::Form;
 use core::panic::Location;
 
 mod sealed {
@@ -117,11 +119,39 @@ impl<const R: usize> Geometry<R> {
         inside
     }
 
-    /// How far an index is from the lower bounds. As a sum, the compiler can move a stencil's
-    /// constants out of it and share the rest.
+    #[inline]
+    pub(crate) fn is_narrow(&self) -> bool {
+        let spans = self.shape.iter().zip(self.strides).map(|(extent, stride)| extent.saturating_mul(stride));
+        let span = spans.fold(0, usize::saturating_add);
+        (self.lower == [0; R])
+            & Form::are_narrow(self.shape)
+            & Form::are_narrow(self.strides)
+            & (span >> 32 == 0)
+    }
+
+    /// The same geometry, with what the compiler should know of it.
+    #[inline(always)]
+    pub(crate) fn in_form(&self, form: Form) -> Self {
+        // This makes a distance a sum, from which the compiler can move a stencil's constants.
+        let settled = |axis: usize| arch::settled(self.lower[axis].wrapping_neg()).wrapping_neg();
+        let lower = if form.narrow { [0; R] } else { Axes::build(settled) };
+        // No array is larger, and knowing so lets the builder merge checks.
+        let shape =
+            Axes::build(|axis| self.shape[axis] & if arch::ON_GPU { isize::MAX as usize } else { !0 });
+        Self { lower, shape: form.values(shape), strides: form.values(self.strides) }
+    }
+
+    /// The same argument of a launch, for whose shape and strides the kernel may be compiled.
+    #[inline(always)]
+    pub(crate) fn fixed(&self) -> Self {
+        let fixed = |values: [usize; R]| Axes::build(|axis| hints::fixed(values[axis]));
+        Self { lower: self.lower, shape: fixed(self.shape), strides: fixed(self.strides) }
+    }
+
+    /// How far an index is from the lower bounds.
     #[inline(always)]
     fn distance(&self, index: [usize; R]) -> [usize; R] {
-        Axes::build(|axis| index[axis].wrapping_add(crate::arch::settled(self.lower[axis].wrapping_neg())))
+        Axes::build(|axis| index[axis].wrapping_sub(self.lower[axis]))
     }
 
     /// The offset of an index that is in bounds.
@@ -135,6 +165,20 @@ impl<const R: usize> Geometry<R> {
         offset
     }
 
+    /// [`Self::offset`] in a [narrow](Self::is_narrow) geometry, in two parts. That along the contiguous
+    /// axis stays wide, so that a stencil's constants can move into its loads.
+    #[inline(always)]
+    pub(crate) fn narrow_offsets<L: Layout>(&self, index: [usize; R]) -> (usize, u32) {
+        let (mut along, mut across) = (0, 0u32);
+        <[usize; R]>::each(|axis| match Self::contiguous_axis::<L>() == Some(axis) {
+            true => along = index[axis],
+            false => {
+                across = across.wrapping_add((index[axis] as u32).wrapping_mul(self.strides[axis] as u32))
+            }
+        });
+        (along, across)
+    }
+
     /// Faults unless the first `axes` coordinates of `index` are in bounds.
     #[inline(always)]
     #[track_caller]
@@ -142,7 +186,7 @@ impl<const R: usize> Geometry<R> {
         // Reporting these, and not the index, spares the registers that would keep both.
         let distance = self.distance(index);
         let inside = |axis: usize| distance[axis] < self.shape[axis];
-        if crate::arch::ON_GPU {
+        if arch::ON_GPU {
             // One branch means less code, and libNVVM would not unroll a loop that can exit early.
             let mut all_inside = true;
             for axis in 0..axes {
@@ -156,7 +200,7 @@ impl<const R: usize> Geometry<R> {
             let place = Location::caller();
             <[usize; R]>::each(|axis| {
                 if axis < axes && !inside(axis) {
-                    crate::arch::stop(Cause::OutOfBounds, place, [distance, self.shape, self.lower]);
+                    arch::stop(Cause::OutOfBounds, place, [distance, self.shape, self.lower]);
                 }
             });
         }

@@ -5,6 +5,7 @@ pub mod copy;
 mod in_place;
 mod layout;
 mod own;
+mod staging;
 mod view;
 mod view_mut;
 

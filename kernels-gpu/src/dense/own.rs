@@ -1,9 +1,10 @@
 //! An iteration's own element or part of an array. The host checks once that the range lies inside
 //! the array, so these need no checks.
 
-use super::{Geometry, Layout, ViewMut};
+use super::{Geometry, Layout, View, ViewMut};
 use crate::index::{Axes, Index};
-use crate::launch::{At, Bind, EachThread, Mode, ModeKind, Param, SafeMode};
+use crate::launch::{At, Bind, EachThread, Form, Mode, ModeKind, Param, SafeMode};
+use crate::words;
 use bytemuck::Pod;
 use core::marker::PhantomData;
 use core::mem::{size_of, MaybeUninit};
@@ -19,16 +20,27 @@ pub struct Placement<T, A> {
 }
 
 impl<T, A: Axes> Placement<T, A> {
+    #[inline]
+    fn is_narrow(&self) -> bool {
+        Form::is_aligned(self.first) & Form::are_narrow(self.strides)
+    }
+
     /// # Safety
     /// The placement was made for a range that holds `at`.
     #[inline(always)]
     pub(crate) unsafe fn locate<I: Index<Axes = A>>(&self, at: &At<I>, unit: bool) -> *mut T {
-        let mut offset = 0;
+        let (mut offset, strides) = (0, at.form.values(self.strides));
         A::each(|axis| {
-            let stride = if unit && axis + 1 == A::RANK { 1 } else { self.strides.get(axis) };
+            let stride = if unit && axis + 1 == A::RANK { 1 } else { strides.get(axis) };
             offset += at.offset.get(axis) * stride;
         });
-        self.first.add(offset)
+        let first = at.form.pointer(self.first);
+        // That of a staged part lies outside its copy.
+        if unit {
+            first.add(offset)
+        } else {
+            first.wrapping_add(offset)
+        }
     }
 }
 
@@ -49,6 +61,11 @@ unsafe impl<T: Pod, I: Index, M: SafeMode> Param<I, M> for OwnElement<T> {
     type Raw = Placement<T, I::Axes>;
     type State = (*mut T, MaybeUninit<T>);
 
+    #[inline]
+    fn is_narrow(raw: &Self::Raw) -> bool {
+        raw.is_narrow()
+    }
+
     #[inline(always)]
     unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> Self::State {
         let element = raw.locate(at, at.unit);
@@ -58,7 +75,7 @@ unsafe impl<T: Pod, I: Index, M: SafeMode> Param<I, M> for OwnElement<T> {
     #[inline(always)]
     unsafe fn end(_: &Self::Raw, _: &At<I>, (element, copy): Self::State) {
         if Self::staged::<M>() {
-            *element = copy.assume_init();
+            words::write(element, copy.assume_init());
         }
     }
 }
@@ -85,14 +102,35 @@ pub struct OwnPart<T, A, const R: usize> {
     pub geometry: Geometry<R>,
 }
 
+impl<T, A: Axes, const R: usize> OwnPart<T, A, R> {
+    #[inline]
+    pub(crate) fn is_narrow(&self) -> bool {
+        self.placement.is_narrow() & self.geometry.is_narrow()
+    }
+}
+
 // SAFETY: `#[repr(C)]`; the host passes only arrays whose elements are distinct.
 unsafe impl<T: Pod, const R: usize, L: Layout, I: Index> Param<I, EachThread> for ViewMut<'static, T, R, L> {
     type Raw = OwnPart<T, I::Axes, R>;
-    type State = *mut T;
+    type State = View<'static, T, R, L>;
+    const STAGES: bool = L::FIRST_AXIS_CONTIGUOUS.is_none();
 
     #[inline(always)]
-    unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> *mut T {
-        raw.placement.locate(at, false)
+    unsafe fn staged(raw: &Self::Raw, at: &At<I>, run: usize, work: impl FnOnce(&Self::Raw)) {
+        match <Self as Param<I, EachThread>>::STAGES {
+            true => raw.staged(at, run, work),
+            false => work(raw),
+        }
+    }
+
+    #[inline]
+    fn is_narrow(raw: &Self::Raw) -> bool {
+        raw.is_narrow()
+    }
+
+    #[inline(always)]
+    unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> Self::State {
+        View::from_raw(raw.placement.locate(at, false), raw.geometry).in_form(at.form)
     }
 }
 
@@ -100,7 +138,7 @@ impl<'a, T: Pod, const R: usize, L: Layout, I: Index> Bind<'a, I, EachThread> fo
     type Bound = ViewMut<'a, T, R, L>;
 
     #[inline(always)]
-    unsafe fn bind(raw: &'a Self::Raw, first: &'a mut *mut T) -> Self::Bound {
-        ViewMut::from_raw(*first, raw.geometry)
+    unsafe fn bind(_: &'a Self::Raw, part: &'a mut Self::State) -> Self::Bound {
+        ViewMut::new(*part)
     }
 }

@@ -1,8 +1,9 @@
 //! Read-only views.
 
 use super::{ColumnMajor, Geometry, Layout, RowMajor, Strided};
+use crate::arch::hints;
 use crate::index::{Axes, Coordinate, Index, Join};
-use crate::launch::{At, Bind, Param};
+use crate::launch::{At, Bind, Form, Param};
 use bytemuck::Pod;
 use core::marker::PhantomData;
 use core::ops::Range;
@@ -15,6 +16,8 @@ use core::ops::Range;
 pub struct View<'a, T, const R: usize, L = RowMajor> {
     pub(crate) first: *mut T,
     pub(crate) geometry: Geometry<R>,
+    /// Whether offsets fit 32 bits. A kernel's form makes this a constant.
+    narrow: bool,
     borrow: PhantomData<(&'a T, L)>,
 }
 
@@ -59,7 +62,7 @@ impl<'a, T, const R: usize, L: Layout> View<'a, T, R, L> {
     #[doc(hidden)]
     #[inline(always)]
     pub unsafe fn from_raw(first: *mut T, geometry: Geometry<R>) -> Self {
-        Self { first, geometry, borrow: PhantomData }
+        Self { first, geometry, narrow: false, borrow: PhantomData }
     }
 
     /// The extent of each axis.
@@ -103,14 +106,44 @@ impl<'a, T, const R: usize, L: Layout> View<'a, T, R, L> {
     pub fn get(&self, index: impl Index<Axes = [usize; R]>) -> Option<&'a T> {
         let index = index.to_axes();
         // SAFETY: the index is in bounds.
-        self.geometry.contains(index).then(|| unsafe { &*self.first.add(self.geometry.offset::<L>(index)) })
+        self.geometry.contains(index).then(|| unsafe { &*self.address(index) })
     }
 
     /// The same elements with the axes in reverse order.
     #[inline(always)]
     pub fn transposed(&self) -> View<'a, T, R, L::Transposed> {
-        // SAFETY: reversing the axes reaches the same elements.
-        unsafe { View::from_raw(self.first, self.geometry.transposed()) }
+        View {
+            first: self.first,
+            geometry: self.geometry.transposed(),
+            narrow: self.narrow,
+            borrow: PhantomData,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_narrow(&self) -> bool {
+        Form::is_aligned(self.first) & self.geometry.is_narrow()
+    }
+
+    /// The same argument of a launch, with what the compiler should know of it.
+    #[inline(always)]
+    pub(crate) fn in_form(&self, form: Form) -> Self {
+        let (first, geometry) = (form.pointer(self.first), self.geometry.in_form(form));
+        Self { first, geometry, narrow: form.narrow, borrow: PhantomData }
+    }
+
+    /// The address of an index that is in bounds.
+    ///
+    /// # Safety
+    /// It is.
+    #[inline(always)]
+    pub(crate) unsafe fn address(&self, index: [usize; R]) -> *mut T {
+        if self.narrow {
+            let (along, across) = self.geometry.narrow_offsets::<L>(index);
+            self.first.add(along).add(across as usize)
+        } else {
+            self.first.add(self.geometry.offset::<L>(index))
+        }
     }
 
     #[inline(always)]
@@ -118,7 +151,7 @@ impl<'a, T, const R: usize, L: Layout> View<'a, T, R, L> {
     pub(crate) fn element(&self, index: [usize; R]) -> *mut T {
         self.geometry.check(index, R);
         // SAFETY: the index is in bounds.
-        unsafe { self.first.add(self.geometry.offset::<L>(index)) }
+        unsafe { self.address(index) }
     }
 
     /// # Safety
@@ -132,7 +165,8 @@ impl<'a, T, const R: usize, L: Layout> View<'a, T, R, L> {
         let index =
             Axes::build(|axis| if axis < A::RANK { leading.get(axis) } else { self.geometry.lower[axis] });
         self.geometry.check(index, A::RANK);
-        View::from_raw(self.first.wrapping_add(self.geometry.offset::<L>(index)), self.geometry.trailing())
+        let first = self.first.wrapping_add(self.geometry.offset::<L>(index));
+        View { first, geometry: self.geometry.trailing(), narrow: self.narrow, borrow: PhantomData }
     }
 }
 
@@ -241,18 +275,25 @@ pub(super) const fn order_for<I: Index, const R: usize, L: Layout>() -> Option<b
 // SAFETY: `#[repr(C)]`, and only read through.
 unsafe impl<T: Pod, const R: usize, L: Layout, I: Index, M> Param<I, M> for View<'static, T, R, L> {
     type Raw = Self;
-    type State = ();
+    type State = Self;
     const FIRST_AXIS_FASTEST: Option<bool> = order_for::<I, R, L>();
 
+    #[inline]
+    fn is_narrow(raw: &Self) -> bool {
+        raw.is_narrow()
+    }
+
     #[inline(always)]
-    unsafe fn begin(_: &Self, _: &At<I>) {}
+    unsafe fn begin(raw: &Self, at: &At<I>) -> Self {
+        Self { first: hints::read_only(raw.first), ..*raw }.in_form(at.form)
+    }
 }
 
 impl<'a, T: Pod, const R: usize, L: Layout, I: Index, M> Bind<'a, I, M> for View<'static, T, R, L> {
     type Bound = View<'a, T, R, L>;
 
     #[inline(always)]
-    unsafe fn bind(raw: &'a Self, _: &'a mut ()) -> Self::Bound {
-        View::from_raw(raw.first, raw.geometry)
+    unsafe fn bind(_: &'a Self, view: &'a mut Self) -> Self::Bound {
+        *view
     }
 }

@@ -1,7 +1,7 @@
 //! Views that can be written.
 
 use super::view::packed_over;
-use super::{Geometry, Layout, RowMajor, View};
+use super::{Layout, RowMajor, View};
 use crate::index::{Index, Join};
 use crate::launch::{At, Bind, Param, Unchecked};
 use bytemuck::Pod;
@@ -26,7 +26,7 @@ impl<'a, T, const R: usize> ViewMut<'a, T, R> {
     pub fn from_slice(elements: &'a mut [T], shape: [usize; R]) -> Self {
         let geometry = packed_over(elements.len(), shape);
         // SAFETY: the geometry covers exactly the slice.
-        unsafe { Self::from_raw(elements.as_mut_ptr(), geometry) }
+        unsafe { Self::new(View::from_raw(elements.as_mut_ptr(), geometry)) }
     }
 
     /// The array of lower rank at the given leading coordinates.
@@ -42,10 +42,10 @@ impl<'a, T, const R: usize> ViewMut<'a, T, R> {
 
 impl<'a, T, const R: usize, L: Layout> ViewMut<'a, T, R, L> {
     /// # Safety
-    /// `geometry` has layout `L`, and its elements from `first` are distinct and exclusive for `'a`.
+    /// The elements are distinct, writable, and exclusive for `'a`.
     #[inline(always)]
-    pub(crate) unsafe fn from_raw(first: *mut T, geometry: Geometry<R>) -> Self {
-        Self { view: View::from_raw(first, geometry), borrow: PhantomData }
+    pub(crate) unsafe fn new(view: View<'a, T, R, L>) -> Self {
+        Self { view, borrow: PhantomData }
     }
 
     /// The same elements, to read.
@@ -144,17 +144,19 @@ impl<T, const R: usize, L: Layout> RawViewMut<'_, T, R, L> {
 // SAFETY: a view is `#[repr(C)]`, and writing through this one is the kernel's own `unsafe`.
 unsafe impl<T: Pod, const R: usize, L: Layout> Param<(), Unchecked> for RawViewMut<'static, T, R, L> {
     type Raw = View<'static, T, R, L>;
-    type State = ();
+    type State = Self::Raw;
 
     #[inline(always)]
-    unsafe fn begin(_: &Self::Raw, _: &At<()>) {}
+    unsafe fn begin(raw: &Self::Raw, at: &At<()>) -> Self::Raw {
+        raw.in_form(at.form)
+    }
 }
 
 impl<'a, T: Pod, const R: usize, L: Layout> Bind<'a, (), Unchecked> for RawViewMut<'static, T, R, L> {
     type Bound = RawViewMut<'a, T, R, L>;
 
     #[inline(always)]
-    unsafe fn bind(raw: &'a Self::Raw, _: &'a mut ()) -> Self::Bound {
-        RawViewMut(View::from_raw(raw.first, raw.geometry))
+    unsafe fn bind(_: &'a Self::Raw, view: &'a mut Self::Raw) -> Self::Bound {
+        RawViewMut(*view)
     }
 }

@@ -1,6 +1,7 @@
 //! What each thread of a GPU block does, on a GPU and in the emulator.
 
-use super::{AxesOf, Kernel, Launch, Mode, ModeKind, Param, Space, StateOf, BLOCK_THREADS, UNROLL};
+use super::{AxesOf, Form, Kernel, Launch, Mode, ModeKind, Param, Space, StateOf, BLOCK_THREADS, UNROLL};
+use crate::arch::hints;
 use crate::collective::{block_reduce, REDUCE_SHARED_BYTES};
 use crate::index::Axes;
 use crate::{arch, words, Reduction};
@@ -10,69 +11,98 @@ use core::ptr::addr_of_mut;
 /// The body of every entry point.
 ///
 /// # Safety
-/// The host checked the launch. A loop runs in `space.blocks()` blocks of [`BLOCK_THREADS`].
+/// The host checked the launch, and chose the form. A loop runs in `space.blocks()` blocks: of
+/// [`BLOCK_THREADS`] if its threads work together, and else of `space.threads()`.
 #[inline(always)]
-pub unsafe fn enter<K: Kernel>(launch: &Launch<K>) {
+pub unsafe fn enter<K: Kernel>(launch: &Launch<K>, form: Form) {
     if arch::faulted_earlier() {
         return;
     }
     if matches!(K::Mode::KIND, ModeKind::Raw) {
-        launch.run(&launch.at(Zeroable::zeroed(), false));
+        launch.run(&launch.at(Zeroable::zeroed(), false, form));
     } else if Launch::<K>::REDUCES {
         let mut total = K::Reduction::start();
         for tile in launch.space.tiles_of(arch::block_idx().x) {
-            total = run_tile(launch, tile, total);
+            total = run_tile(launch, form, tile, total);
         }
         if !Launch::<K>::ITERATION_PER_TILE {
             total = block_reduce(total, K::Reduction::merge);
         }
         combine_blocks(launch, total);
     } else {
-        run_tile(launch, arch::block_idx().x, K::Reduction::start());
+        run_tile(launch, form, arch::block_idx().x, K::Reduction::start());
     }
 }
 
 /// Runs this thread's share of a tile, and merges what it returns into `total`.
 #[inline(always)]
-unsafe fn run_tile<K: Kernel>(launch: &Launch<K>, tile: u32, mut total: StateOf<K>) -> StateOf<K> {
+unsafe fn run_tile<K: Kernel>(
+    launch: &Launch<K>,
+    form: Form,
+    tile: u32,
+    mut total: StateOf<K>,
+) -> StateOf<K> {
     let space = &launch.space;
     let thread = arch::thread_idx().x;
     if Launch::<K>::ITERATION_PER_TILE {
-        return match space.offset(space.corner(tile)) {
+        return match space.offset(space.corner(tile), form) {
             Some(offset) if matches!(K::Mode::KIND, ModeKind::Team) => {
-                K::Reduction::merge(total, run_as_team(launch, offset))
+                K::Reduction::merge(total, run_as_team(launch, form, offset))
             }
-            Some(offset) if thread == 0 => K::Reduction::merge(total, launch.run(&launch.at(offset, false))),
+            Some(offset) if thread == 0 => {
+                K::Reduction::merge(total, launch.run(&launch.at(offset, false, form)))
+            }
             _ => total,
         };
     }
 
     let corner = space.corner(tile);
     let first = space.position(corner, thread);
-    let position = |item| Space::deeper(first, item);
-    let whole = space.contains(first) & space.contains(position(UNROLL - 1));
-    if K::UNROLLED && whole & (space.unit != 0) & (usize::from(space.depth) == UNROLL) {
+    let whole = space.contains(first, form) & space.contains(Space::deeper(first, UNROLL - 1), form);
+    if form.deep && whole & (space.unit != 0) & (usize::from(space.depth) == UNROLL) {
         // Each index is then one value plus a constant, so a stencil's equal indices look equal and
         // are checked once.
         let index = space.index(first);
-        let index = AxesOf::<K>::build(|axis| arch::settled(index.get(axis)));
+        let index = form.values(AxesOf::<K>::build(|axis| arch::settled(index.get(axis))));
+        let position = |item| Space::deeper(form.values(first), item);
         macro_rules! unrolled {
             ($($item:literal $at:ident $computed:ident),*) => {
-                $(let $at = launch.at_index(Space::deeper(index, $item), position($item), true);)*
+                $(let $at = launch.at_index(Space::deeper(index, $item), position($item), true, form);)*
                 $(let $computed = launch.compute(&$at);)*
                 $(K::Params::end(&launch.params, &$at, $computed.0);)*
                 $(total = K::Reduction::merge(total, $computed.1);)*
             };
         }
         unrolled!(0 at_0 computed_0, 1 at_1 computed_1, 2 at_2 computed_2, 3 at_3 computed_3);
-    } else {
+    } else if form.deep || Launch::<K>::REDUCES {
         for item in 0..u32::from(space.depth) {
             // Otherwise the compiler keeps a register for every address that this loop could
             // advance, and the path above pays for them in occupancy.
             let first = space.position(corner, arch::opaque(thread));
-            if let Some(offset) = space.offset(Space::deeper(first, arch::opaque(item) as usize)) {
-                total = K::Reduction::merge(total, launch.run(&launch.at(offset, false)));
-            }
+            total = run_one(launch, form, Space::deeper(first, arch::opaque(item) as usize), total);
+        }
+    } else {
+        total = run_one(launch, form, first, total);
+    }
+    total
+}
+
+/// Runs the iteration at `position`, if there is one.
+#[inline(always)]
+unsafe fn run_one<K: Kernel>(
+    launch: &Launch<K>,
+    form: Form,
+    position: AxesOf<K>,
+    mut total: StateOf<K>,
+) -> StateOf<K> {
+    if let Some(offset) = launch.space.offset(position, form) {
+        let at = launch.at(offset, false, form);
+        if K::UNROLLED {
+            hints::iteration_starts();
+        }
+        total = K::Reduction::merge(total, launch.run(&at));
+        if K::UNROLLED {
+            hints::iteration_ends();
         }
     }
     total
@@ -80,8 +110,8 @@ unsafe fn run_tile<K: Kernel>(launch: &Launch<K>, tile: u32, mut total: StateOf<
 
 /// Every thread runs the function on its own copy of the outputs, and the first stores them.
 #[inline(always)]
-unsafe fn run_as_team<K: Kernel>(launch: &Launch<K>, offset: AxesOf<K>) -> StateOf<K> {
-    let mut at = launch.at(offset, false);
+unsafe fn run_as_team<K: Kernel>(launch: &Launch<K>, form: Form, offset: AxesOf<K>) -> StateOf<K> {
+    let mut at = launch.at(offset, false, form);
     at.scratch = arch::shared().add(REDUCE_SHARED_BYTES);
     at.whole_block = true;
     let (state, value) = launch.compute(&at);

@@ -1,11 +1,13 @@
 //! What a kernel is to the code that launches it.
 
 mod block;
+mod form;
 mod param;
 mod space;
 
 pub use block::enter;
-pub use param::{At, Bind, End, Param, Resident, Then};
+pub use form::Form;
+pub use param::{At, Bind, End, Param, Resident, Then, STAGED_RUN};
 pub use space::{Space, BLOCK_THREADS, MAX_REDUCING_BLOCKS, UNROLL};
 
 use crate::index::{Axes, Index};
@@ -57,12 +59,21 @@ pub unsafe trait Compiled {
 
 /// A kernel's GPU code.
 pub struct Image {
-    pub entry: &'static str,
-    /// The PTX and the compiler that made it, in a build with the `cuda` feature.
-    pub ptx: Option<(&'static str, &'static str)>,
+    /// In a build with the `cuda` feature, the compiler and the entry point for any launch.
+    pub general: Option<(&'static str, Entry)>,
+    /// The entry point for [narrow](Launch::is_narrow) launches, if the kernel has one.
+    pub narrow: Option<Entry>,
+    /// Whether they are [deep](Form::deep).
+    pub deep: bool,
     pub max_threads: u32,
     /// 75 for sm_75.
     pub min_arch: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub name: &'static str,
+    pub ptx: &'static str,
 }
 
 /// Who runs one call of the function.
@@ -129,16 +140,23 @@ impl<K: Kernel> Launch<K> {
     pub const ITERATION_PER_TILE: bool =
         matches!(K::Mode::KIND, ModeKind::Team) || <AxesOf<K> as Axes>::RANK == 0;
 
+    /// Whether its indices, and the extents and strides of its dense arrays, are from 0 to 2³¹ − 1,
+    /// and those arrays start at index 0 and at a well-aligned address. Most launches are.
+    #[inline]
+    pub fn is_narrow(&self) -> bool {
+        self.space.is_narrow() && K::Params::is_narrow(&self.params)
+    }
+
     /// The iteration `offset` from the start of the range, in loop order. `unit` promises
     /// [`Space::unit`].
     #[inline(always)]
-    pub fn at(&self, offset: AxesOf<K>, unit: bool) -> At<K::Index> {
-        self.at_index(self.space.index(offset), offset, unit)
+    pub fn at(&self, offset: AxesOf<K>, unit: bool, form: Form) -> At<K::Index> {
+        self.at_index(form.values(self.space.index(offset)), form.values(offset), unit, form)
     }
 
     /// [`Self::at`], given the index in loop order.
     #[inline(always)]
-    fn at_index(&self, index: AxesOf<K>, offset: AxesOf<K>, unit: bool) -> At<K::Index> {
+    fn at_index(&self, index: AxesOf<K>, offset: AxesOf<K>, unit: bool, form: Form) -> At<K::Index> {
         // A constant wherever the kernel's views decide the order, so that the compiler sees which
         // index runs fastest.
         let reversed = K::Params::FIRST_AXIS_FASTEST.unwrap_or(self.space.reversed != 0);
@@ -146,6 +164,7 @@ impl<K: Kernel> Launch<K> {
             index: index.reversed_if(reversed),
             offset,
             unit,
+            form,
             scratch: core::ptr::null_mut(),
             whole_block: false,
         }

@@ -1,8 +1,13 @@
 //! How a kernel's parameters get from the launch to an iteration.
 
+use super::Form;
+use crate::arch::hints;
 use crate::index::Index;
 use bytemuck::Pod;
 use core::marker::PhantomData;
+
+/// The most iterations of one call of [`Param::staged`].
+pub const STAGED_RUN: usize = 64;
 
 /// Which iteration is running, and on what.
 pub struct At<I: Index> {
@@ -12,6 +17,7 @@ pub struct At<I: Index> {
     pub offset: I::Axes,
     /// Whether neighbours along the fastest axis own neighbouring elements of every output.
     pub unit: bool,
+    pub form: Form,
     /// A team's scratch memory.
     pub scratch: *mut u8,
     /// Whether all threads of a block run this iteration together, as a team.
@@ -30,6 +36,24 @@ pub unsafe trait Param<I: Index, M> {
     type State;
     /// The loop order that suits this parameter, if its type says.
     const FIRST_AXIS_FASTEST: Option<bool> = None;
+
+    /// Whether [`staged`](Self::staged) may do more than call `work`.
+    const STAGES: bool = false;
+
+    /// On the CPU, gives `work` the parameter for `run` iterations along the fastest axis.
+    ///
+    /// # Safety
+    /// As for [`begin`](Self::begin), for each of those from `at` on. The loop's steps are 1.
+    #[inline(always)]
+    unsafe fn staged(raw: &Self::Raw, _at: &At<I>, _run: usize, work: impl FnOnce(&Self::Raw)) {
+        work(raw);
+    }
+
+    /// Whether `raw` has what [`begin`](Self::begin) takes for granted in a [narrow](Form::narrow) launch.
+    #[inline]
+    fn is_narrow(_raw: &Self::Raw) -> bool {
+        true
+    }
 
     /// # Safety
     /// The host made `raw` for a range that holds `at`, and nothing else runs that iteration.
@@ -87,7 +111,7 @@ impl<'a, T: Pod, I: Index, M> Bind<'a, I, M> for Resident<T> {
 
     #[inline(always)]
     unsafe fn bind(raw: &'a *mut T, _: &'a mut ()) -> &'a T {
-        &**raw
+        &*hints::read_only(*raw)
     }
 }
 
@@ -127,6 +151,32 @@ unsafe impl<A: Param<I, M>, B: Param<I, M>, I: Index, M> Param<I, M> for Then<A,
         None => B::FIRST_AXIS_FASTEST,
         decided => decided,
     };
+
+    const STAGES: bool = A::STAGES || B::STAGES;
+
+    #[inline(always)]
+    unsafe fn staged(raw: &Self::Raw, at: &At<I>, run: usize, work: impl FnOnce(&Self::Raw)) {
+        A::staged(
+            &raw.0,
+            at,
+            run,
+            #[inline(always)]
+            |first| {
+                B::staged(
+                    &raw.1,
+                    at,
+                    run,
+                    #[inline(always)]
+                    |rest| work(&Then(*first, *rest)),
+                )
+            },
+        );
+    }
+
+    #[inline]
+    fn is_narrow(raw: &Self::Raw) -> bool {
+        A::is_narrow(&raw.0) & B::is_narrow(&raw.1)
+    }
 
     #[inline(always)]
     unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> Self::State {

@@ -3,6 +3,7 @@
 //! A tile is what one block of threads covers at a time. Its shape, and so the reduction tree,
 //! depends on the range and the loop order alone, never on the device.
 
+use super::Form;
 use crate::index::Axes;
 
 pub const BLOCK_THREADS: usize = 256;
@@ -62,6 +63,19 @@ impl<A: Axes> Space<A> {
         self.tile_shifts = self.tile_shifts.with(axis, shift as usize);
     }
 
+    /// Whether every index is narrow, with room for the positions at which threads are idle.
+    #[inline]
+    pub fn is_narrow(&self) -> bool {
+        let span = |axis| self.count.get(axis).saturating_mul(self.step.get(axis));
+        Form::are_narrow(A::build(|axis| self.start.get(axis).saturating_add(span(axis))))
+    }
+
+    /// The threads of a block that runs an iteration on each.
+    #[inline]
+    pub fn threads(&self) -> u32 {
+        1 << self.thread_bits.wrapping_sum()
+    }
+
     #[inline(always)]
     pub fn blocks(&self) -> u32 {
         ((self.tile_count + self.tiles_per_block - 1) / self.tiles_per_block).max(1)
@@ -116,24 +130,25 @@ impl<A: Axes> Space<A> {
     }
 
     #[inline(always)]
-    pub fn contains(&self, position: A) -> bool {
+    pub fn contains(&self, position: A, form: Form) -> bool {
         let mut inside = true;
         A::each(|axis| {
-            inside &= position.get(axis) < self.count.get(axis);
+            let (along, count) = (position.get(axis), self.count.get(axis));
+            inside &= if form.narrow { (along as u32) < count as u32 } else { along < count };
         });
         inside
     }
 
     /// The distance of a position's index from the start of the range, if it has an iteration.
     #[inline(always)]
-    pub fn offset(&self, position: A) -> Option<A> {
+    pub fn offset(&self, position: A, form: Form) -> Option<A> {
         let mut offset = A::build(|axis| position.get(axis).wrapping_mul(self.step.get(axis)));
-        let mut inside = self.contains(position);
+        let mut inside = self.contains(position, form);
         if A::RANK > 0 && self.colour != 0 {
             let wrong_colour =
                 (offset.wrapping_sum() ^ self.start.wrapping_sum() ^ usize::from(self.colour)) & 1;
             offset = offset.with(Self::FASTEST, offset.get(Self::FASTEST).wrapping_add(wrong_colour));
-            inside &= offset.get(Self::FASTEST) < self.coloured_extent;
+            inside &= form.values(offset).get(Self::FASTEST) < self.coloured_extent;
         }
         inside.then_some(offset)
     }

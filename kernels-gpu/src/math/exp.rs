@@ -62,7 +62,8 @@ pub fn near_zero<T: Float>(r: T) -> T {
 /// `value` 2ᵏ, as the power of `x`. That is a normal number if |x| is below `normal`.
 #[inline(always)]
 pub fn scale<T: Float>(value: T, k: i32, x: T, normal: T) -> T {
-    if abs(x) < normal {
+    // The high words decide, and as `f32` they spare a GPU's scarce `f64` units.
+    if abs(f32::from_bits(x.high() as u32)) < f32::from_bits(normal.high() as u32) {
         return add_to_exponent(value, k);
     }
     rarely();

@@ -11,6 +11,7 @@ pub use own::{
 pub use push::{Pusher, RaggedPusher};
 pub use view::{GrowableView, RaggedView};
 
+use crate::arch::hints;
 use crate::fault::{self, Cause};
 use crate::Major;
 
@@ -28,6 +29,14 @@ pub struct Lines<T> {
 }
 
 impl<T> Lines<T> {
+    /// # Safety
+    /// As for [`hints::read_only`].
+    #[inline(always)]
+    unsafe fn read_only(self) -> Self {
+        let (starts, ends) = (hints::read_only(self.starts), hints::read_only(self.ends));
+        Self { starts, ends, values: hints::read_only(self.values), ..self }
+    }
+
     /// A line's first value, and its length.
     ///
     /// # Safety

@@ -110,7 +110,7 @@ impl<'a, T> core::ops::Deref for GrowableView<'a, T> {
     }
 }
 
-whole_array_param!(RaggedView<T, L>, M for any M, |lines| RaggedView(lines, PhantomData));
-whole_array_param!(GrowableView<T>, M for any M, |lines| GrowableView(
-    RaggedView::<T>(lines, PhantomData).line_or_empty(0)
+whole_array_param!(RaggedView<T, L>, M for any M, |lines: Lines<T>| RaggedView(lines.read_only(), PhantomData));
+whole_array_param!(GrowableView<T>, M for any M, |lines: Lines<T>| GrowableView(
+    RaggedView::<T>(lines.read_only(), PhantomData).line_or_empty(0)
 ));

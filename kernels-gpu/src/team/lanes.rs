@@ -4,7 +4,9 @@
 //! then combined by the tree of `collective`, and the warps that had any position in order.
 
 use super::range::Indices;
+use crate::arch::hints;
 use crate::collective::{warp_reduce, warp_tree, MAX_STATE_BYTES};
+use crate::launch::At;
 use crate::{arch, raw, words, Index, Layout, Reduction, View};
 use bytemuck::Pod;
 use core::marker::PhantomData;
@@ -17,6 +19,7 @@ pub(super) const WARP: usize = raw::WARP_LANES as usize;
 #[derive(Clone, Copy)]
 pub(super) struct Lanes<'a, const N: usize> {
     in_block: bool,
+    deep: bool,
     stays: PhantomData<(&'a (), *mut ())>,
 }
 
@@ -28,10 +31,17 @@ impl<T> Carried<T> {
 
 impl<const N: usize> Lanes<'_, N> {
     /// # Safety
-    /// With `in_block`, all `N` lanes of a loop's block or warp make it together. Without, this is the CPU.
+    /// `at` is that of an iteration of a team loop, whose `N` lanes all make this call together.
     #[inline(always)]
-    pub unsafe fn new(in_block: bool) -> Self {
-        Self { in_block, stays: PhantomData }
+    pub unsafe fn new<I: Index>(at: &At<I>) -> Self {
+        Self { in_block: at.whole_block, deep: at.form.deep, stays: PhantomData }
+    }
+
+    /// # Safety
+    /// All lanes of a warp make this call together.
+    #[inline(always)]
+    pub unsafe fn warp<'a>(self) -> Lanes<'a, WARP> {
+        Lanes { in_block: self.in_block, deep: self.deep, stays: PhantomData }
     }
 
     /// Whether each lane is a GPU thread, real or emulated.
@@ -58,12 +68,12 @@ impl<const N: usize> Lanes<'_, N> {
         }
     }
 
-    /// Passes `compute` of each of this lane's positions to `finish`, in order. Four are computed
-    /// before any is finished, so that their loads are in flight together.
+    /// Passes `compute` of each of this lane's positions to `finish`, in order. In a deep loop four
+    /// are computed before any is finished, so that their loads are in flight together.
     #[inline(always)]
     fn spread<V>(self, count: usize, compute: impl Fn(usize) -> V, mut finish: impl FnMut(V)) {
         let mut position = self.lane();
-        while position < count.saturating_sub(3 * N) {
+        while self.deep && position < count.saturating_sub(3 * N) {
             // SAFETY: by the loop's condition.
             let item = |item: usize| compute(unsafe { below(position + item * N, count) });
             let computed = (item(0), item(1), item(2), item(3));
@@ -73,9 +83,11 @@ impl<const N: usize> Lanes<'_, N> {
             finish(computed.3);
             position += 4 * N;
         }
-        // At most three are left, and a loop that the compiler can count would be unrolled again.
+        // A loop that the compiler can count would be unrolled again.
         while position < count {
+            hints::iteration_starts();
             finish(compute(position));
+            hints::iteration_ends();
             position += arch::opaque(N as u32) as usize;
         }
     }
@@ -167,7 +179,7 @@ impl<const N: usize> Lanes<'_, N> {
         update: impl Fn([usize; R], &mut T),
     ) {
         let indices = Indices::of::<L>(&part.geometry);
-        let element = |index| part.first.add(part.geometry.offset::<L>(index));
+        let element = |index| part.address(index);
         self.barrier();
         // A copy in registers, for the reasons of `OwnElement`.
         if self.in_block() && size_of::<T>() <= 32 {
@@ -177,7 +189,7 @@ impl<const N: usize> Lanes<'_, N> {
                 update(index, &mut copy);
                 (element(index), copy)
             };
-            self.spread(indices.count, updated, |(element, copy)| *element = copy);
+            self.spread(indices.count, updated, |(element, copy)| words::write(element, copy));
         } else {
             self.for_each(indices, |index| update(index, &mut *element(index)));
         }
@@ -192,7 +204,7 @@ impl<const N: usize> Lanes<'_, N> {
         let mut position = self.lane();
         while position < indices.count {
             action(I::from_axes(indices.at(position)));
-            position += N;
+            position += arch::opaque(N as u32) as usize;
         }
     }
 

@@ -36,7 +36,7 @@ pub struct Thread<'a>(Lanes<'a, WARP>);
 /// `at` is that of an iteration of a team loop.
 #[inline(always)]
 pub unsafe fn team<I: Index>(at: &At<I>) -> Team<'_> {
-    Team(Lanes::new(at.whole_block))
+    Team(Lanes::new(at))
 }
 
 impl<'a> Team<'a> {

@@ -1,9 +1,10 @@
 //! Arrays that a team or a thread reads anywhere, and writes in phases.
 
 use super::lanes::Lanes;
+use crate::arch::{self, hints};
 use crate::dense::{Geometry, OwnPart};
 use crate::launch::{At, Bind, EachTeam, Param, BLOCK_THREADS};
-use crate::{Index, Layout, Pod, RowMajor, View};
+use crate::{words, Index, Layout, Pod, RowMajor, View};
 use core::marker::PhantomData;
 use core::mem::size_of;
 use core::ops::{Deref, DerefMut};
@@ -14,6 +15,11 @@ pub const MAX_SCRATCH_BYTES: usize = (64 << 10) - crate::collective::REDUCE_SHAR
 
 /// Each scratch array starts at a multiple of this.
 pub const SCRATCH_ALIGNMENT: usize = 16;
+
+/// What one store clears.
+#[derive(Clone, Copy, Pod, bytemuck::Zeroable)]
+#[repr(C, align(16))]
+struct Piece([u64; 2]);
 
 macro_rules! parts {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
@@ -79,11 +85,16 @@ parts! {
 // SAFETY: `#[repr(C)]`; the host passes only arrays whose elements are distinct.
 unsafe impl<T: Pod, const R: usize, L: Layout, I: Index> Param<I, EachTeam> for TeamPart<'static, T, R, L> {
     type Raw = OwnPart<T, I::Axes, R>;
-    type State = *mut T;
+    type State = View<'static, T, R, L>;
+
+    #[inline]
+    fn is_narrow(raw: &Self::Raw) -> bool {
+        raw.is_narrow()
+    }
 
     #[inline(always)]
-    unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> *mut T {
-        raw.placement.locate(at, false)
+    unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> Self::State {
+        View::from_raw(raw.placement.locate(at, false), raw.geometry.fixed()).in_form(at.form)
     }
 }
 
@@ -91,8 +102,8 @@ impl<'a, T: Pod, const R: usize, L: Layout, I: Index> Bind<'a, I, EachTeam> for 
     type Bound = TeamPart<'a, T, R, L>;
 
     #[inline(always)]
-    unsafe fn bind(raw: &'a Self::Raw, first: &'a mut *mut T) -> Self::Bound {
-        TeamPart::new(View::from_raw(*first, raw.geometry))
+    unsafe fn bind(_: &'a Self::Raw, part: &'a mut Self::State) -> Self::Bound {
+        TeamPart::new(*part)
     }
 }
 
@@ -143,16 +154,29 @@ pub struct ScratchPlace<const R: usize> {
 // SAFETY: `#[repr(C)]`; each team has its own memory, in which the host keeps the arrays apart.
 unsafe impl<T: Pod, const R: usize, I: Index> Param<I, EachTeam> for Scratch<'static, T, R> {
     type Raw = ScratchPlace<R>;
-    type State = *mut T;
+    type State = View<'static, T, R>;
+
+    #[inline]
+    fn is_narrow(raw: &Self::Raw) -> bool {
+        raw.geometry.is_narrow()
+    }
 
     #[inline(always)]
-    unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> *mut T {
-        let first = at.scratch.add(raw.offset).cast::<u64>();
-        let words = (raw.geometry.elements() * size_of::<T>() + 7) / 8;
-        let lanes = Lanes::<BLOCK_THREADS>::new(at.whole_block);
-        lanes.for_each(super::InnerRange::indices(words), |word: usize| first.add(word).write(0));
+    unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> Self::State {
+        let first = at.scratch.add(hints::fixed(raw.offset)).cast::<Piece>();
+        // Not in 32 bits: shared addresses end up so anyway, and wrapping would hide their constants.
+        let scratch = View::from_raw(at.form.pointer(first.cast()), raw.geometry.fixed().in_form(at.form));
+        let pieces = ((scratch.len() * size_of::<T>() + SCRATCH_ALIGNMENT - 1) / SCRATCH_ALIGNMENT) as u32;
+        let lanes = Lanes::<BLOCK_THREADS>::new(at);
+        let (mut piece, step) =
+            if lanes.in_block() { (lanes.lane() as u32, BLOCK_THREADS as u32) } else { (0, 1) };
+        while piece < pieces {
+            hints::rolled();
+            words::write(first.add(piece as usize), Piece([0; 2]));
+            piece += arch::opaque(step);
+        }
         lanes.barrier();
-        first.cast()
+        scratch
     }
 }
 
@@ -160,7 +184,7 @@ impl<'a, T: Pod, const R: usize, I: Index> Bind<'a, I, EachTeam> for Scratch<'st
     type Bound = Scratch<'a, T, R>;
 
     #[inline(always)]
-    unsafe fn bind(raw: &'a Self::Raw, first: &'a mut *mut T) -> Self::Bound {
-        Scratch(TeamPart::new(View::from_raw(*first, raw.geometry)))
+    unsafe fn bind(_: &'a Self::Raw, part: &'a mut Self::State) -> Self::Bound {
+        Scratch(TeamPart::new(*part))
     }
 }

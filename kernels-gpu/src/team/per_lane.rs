@@ -56,6 +56,11 @@ unsafe impl<P: SharedParam + Param<I, EachThread>, I: Index> Param<I, EachTeam> 
     type Raw = P::Raw;
     type State = P::State;
 
+    #[inline]
+    fn is_narrow(raw: &P::Raw) -> bool {
+        P::is_narrow(raw)
+    }
+
     #[inline(always)]
     unsafe fn begin(raw: &P::Raw, at: &At<I>) -> P::State {
         P::begin(raw, at)

@@ -57,7 +57,11 @@ impl<A: Axes> Indices<A> {
             let mut along = position;
             if rank + 1 < A::RANK {
                 let extent = self.shape.get(axis).max(1);
-                (along, position) = (position % extent, position / extent);
+                let quotient = match self.count >> 32 {
+                    0 => (position as u32 / (extent as u32).max(1)) as usize,
+                    _ => position / extent,
+                };
+                (along, position) = (position - quotient * extent, quotient);
             }
             index = index.with(axis, self.start.get(axis).wrapping_add(along));
         }

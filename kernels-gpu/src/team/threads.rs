@@ -31,7 +31,7 @@ impl Threads<'_> {
     fn share<A: Axes>(self, indices: Indices<A>, mut action: impl FnMut(Thread, usize, A)) {
         let in_block = self.0.in_block();
         // SAFETY: the lanes of a warp have the same positions.
-        let thread = Thread(unsafe { Lanes::new(in_block) });
+        let thread = Thread(unsafe { self.0.warp() });
         let (mut position, step) = if in_block { (self.0.lane() / WARP, THREADS) } else { (0, 1) };
         while position < indices.count {
             action(thread, position, indices.at(position));
@@ -84,7 +84,7 @@ impl Threads<'_> {
             // SAFETY: the element is in bounds and this thread's alone. Its lanes have all read it
             // before one writes it.
             unsafe {
-                let element = part.first.add(part.geometry.offset::<L>(index));
+                let element = part.address(index);
                 let mut copy = *element;
                 update(thread, index, &mut copy);
                 thread.barrier();

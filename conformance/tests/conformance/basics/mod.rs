@@ -4,6 +4,7 @@ mod arguments;
 mod arrays;
 pub mod driver;
 mod faults;
+mod forms;
 mod graphs;
 mod loops;
 mod maths;
@@ -18,6 +19,7 @@ pub const MODULES: &[&[warpweft_conformance::Case]] = &[
     arguments::CASES,
     arrays::CASES,
     faults::CASES,
+    forms::CASES,
     graphs::CASES,
     loops::CASES,
     maths::CASES,

@@ -34,7 +34,8 @@ impl Run {
         run
     }
 
-    /// Calls, milliseconds, the mean and the share; for a transfer, also bytes and the rate.
+    /// Calls, milliseconds, the mean and the share; for a transfer, also bytes and the rate, and for
+    /// a kernel on a GPU, registers and local bytes.
     fn row(&self, name: &str) -> Vec<f64> {
         let rows: Vec<_> = self.profile.lines().filter_map(|line| line.trim().strip_prefix(name)).collect();
         assert!(rows.len() == 1 && !self.profile.contains("not timed"), "{name} in {}", self.profile);
@@ -68,6 +69,7 @@ fn every_kind_of_work_is_counted(device: &Device) -> Result<()> {
     assert_eq!(run.calls_and_bytes("host to device"), [1.0, 4000.0]);
     assert_eq!(run.calls_and_bytes("within the device"), [2.0, 8000.0]);
     if device.kind() == GPU {
+        assert!(matches!(run.row("count_on")[4..], [4.0..=64.0, 0.0]), "{}", run.profile);
         assert_eq!(run.calls_and_bytes("device to host"), [1.0, 4.0]);
         assert_eq!(run.calls_and_bytes("device to pinned"), [1.0, 4000.0]);
     } else {

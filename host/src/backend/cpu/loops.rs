@@ -9,7 +9,9 @@ use crate::Result;
 use bytemuck::Zeroable;
 use std::fmt;
 use std::ops::Range;
-use warpweft_kernels::__private::{Axes, AxesOf, BLOCK_THREADS, Launch, Param, Space, StateOf, block_tree};
+use warpweft_kernels::__private::{
+    Axes, AxesOf, BLOCK_THREADS, Form, Launch, Param, STAGED_RUN, Space, StateOf, block_tree,
+};
 use warpweft_kernels::{Kernel, Reduction};
 
 /// From here on even the cheapest loop outlasts waking other threads.
@@ -210,10 +212,46 @@ impl<K: Kernel, const PLAIN: bool> Runner<'_, K, PLAIN> {
     #[inline(always)]
     unsafe fn iteration(&self, position: AxesOf<K>) -> Option<StateOf<K>> {
         let unit = PLAIN && !Launch::<K>::ITERATION_PER_TILE;
-        let mut at = self.launch.at(if unit { position } else { self.launch.space.offset(position)? }, unit);
+        let offset = if unit { position } else { self.launch.space.offset(position, Form::GENERAL)? };
+        let mut at = self.launch.at(offset, unit, Form::GENERAL);
         at.scratch = self.scratch;
         // SAFETY: see the type.
         Some(unsafe { self.launch.run(&at) })
+    }
+
+    /// Runs the positions that differ from `position` only in being `along` the fastest axis.
+    #[inline(always)]
+    unsafe fn line(&self, position: AxesOf<K>, along: Range<usize>) {
+        if const { !(PLAIN && K::Params::STAGES) } {
+            // SAFETY: see the type.
+            return unsafe { self.plain_line(position, along) };
+        }
+        for start in along.clone().step_by(STAGED_RUN) {
+            let run = STAGED_RUN.min(along.end - start);
+            let at = self.launch.at(position.with(Self::FASTEST, start), true, Form::GENERAL);
+            // SAFETY: see the type; a plain loop has steps of 1.
+            unsafe {
+                K::Params::staged(
+                    &self.launch.params,
+                    &at,
+                    run,
+                    #[inline(always)]
+                    |&params| {
+                        let launch = Launch { params, ..*self.launch };
+                        Runner::<K, PLAIN> { launch: &launch, scratch: self.scratch }
+                            .plain_line(position, start..start + run)
+                    },
+                );
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn plain_line(&self, position: AxesOf<K>, along: Range<usize>) {
+        for along in along {
+            // SAFETY: see the type.
+            unsafe { self.iteration(position.with(Self::FASTEST, along)) };
+        }
     }
 
     /// Runs positions by their number in loop order.
@@ -235,10 +273,8 @@ impl<K: Kernel, const PLAIN: bool> Runner<'_, K, PLAIN> {
         while left > 0 {
             let start = position.get(Self::FASTEST);
             let run = left.min(count.get(Self::FASTEST) - start);
-            for along in start..start + run {
-                // SAFETY: see the type.
-                unsafe { self.iteration(position.with(Self::FASTEST, along)) };
-            }
+            // SAFETY: see the type.
+            unsafe { self.line(position, start..start + run) };
             left -= run;
             position = position.with(Self::FASTEST, count.get(Self::FASTEST) - 1);
             let mut carry = true;
@@ -273,7 +309,7 @@ impl<K: Kernel, const PLAIN: bool> Runner<'_, K, PLAIN> {
                 let first = space.position(corner, (line * width) as u32);
                 for item in 0..usize::from(space.depth) {
                     let position = Space::deeper(first, item);
-                    if !space.contains(position) {
+                    if !space.contains(position, Form::GENERAL) {
                         break;
                     }
                     let start = position.get(Self::FASTEST);

@@ -12,7 +12,7 @@ use crate::{DeviceKind, Error, Grid, Result};
 use schedule::Workers;
 use std::sync::{PoisonError, RwLock};
 use std::time::Instant;
-use warpweft_kernels::__private::{Launch, Mode, ModeKind, enter};
+use warpweft_kernels::__private::{Form, Launch, Mode, ModeKind, enter};
 use warpweft_kernels::Kernel;
 
 const MAX_THREADS: usize = 4096;
@@ -161,8 +161,9 @@ impl Cpu {
                     * grid.blocks.x as usize
             ];
             let launch = Shared(Launch { partials: partials.as_mut_ptr(), ..*launch });
+            let form = Form { narrow: launch.get().is_narrow(), deep: K::UNROLLED };
             // SAFETY: the caller's promise; the emulator gives each call a thread of `grid`.
-            emulator::run(K::NAME, grid, &|| unsafe { enter(launch.get()) })
+            emulator::run(K::NAME, grid, &|| unsafe { enter(launch.get(), form) })
         } else {
             // SAFETY: the caller's promise.
             unsafe { loops::run(&self.workers, launch, grid.shared_bytes) }

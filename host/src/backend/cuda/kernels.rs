@@ -1,7 +1,7 @@
 //! Loading and launching kernels. Each has a module of its own, compiled by the driver on first use.
 
 use super::driver::{call, describe};
-use super::{Cuda, lock};
+use super::{Cuda, fixed, lock};
 use crate::backend::GpuLaunch;
 use crate::profile::Activity;
 use crate::{Error, Grid, Result};
@@ -9,21 +9,33 @@ use cust::sys::{self, CUfunction, CUjit_option, CUmodule};
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_void};
 use std::ptr::null_mut;
+use warpweft_kernels::__private::Entry;
 
 const UNSUPPORTED_PTX_VERSION: u32 = 222;
 
 /// What a block may have without asking.
 const DEFAULT_SHARED_BYTES: usize = 48 << 10;
 
+/// How many sets of [`fixed`] values a kernel is compiled for. All others share one general copy, so a
+/// program whose shapes keep changing does not keep compiling.
+const MOST_FIXED_COPIES: usize = 4;
+
 #[derive(Default)]
 pub(super) struct Loaded {
     /// By the addresses of the PTX and of the entry point's name.
-    functions: BTreeMap<(usize, usize), Function>,
+    entries: BTreeMap<(usize, usize), Copies>,
     /// By the kernel's number in fault records.
     modules: Vec<(CUmodule, &'static str)>,
 }
 
+struct Copies {
+    fixed_offsets: Vec<usize>,
+    functions: Vec<Function>,
+}
+
 struct Function {
+    /// What it takes the values at those offsets to be. The general copy has none.
+    fixed_values: Vec<u64>,
     handle: CUfunction,
     allowed_shared_bytes: usize,
 }
@@ -62,7 +74,7 @@ impl Cuda {
         grid: &Grid,
         parameters: &[*const c_void],
     ) -> Result<()> {
-        let function = self.function(entry, ptx, entry, grid.shared_bytes)?;
+        let function = self.function(entry, Entry { name: entry, ptx }, None, grid.shared_bytes)?;
         // SAFETY: the caller's promise.
         let start = || unsafe { self.start(function, grid, parameters) };
         self.profiled(Activity::Kernel(entry), 0, self.stream, start)
@@ -110,7 +122,7 @@ impl Cuda {
 
     pub(super) fn function_of(&self, launch: &GpuLaunch) -> Result<CUfunction> {
         let (kernel, image) = (launch.name, launch.image);
-        let Some((ptx, _)) = image.ptx else {
+        let Some((_, general)) = image.general else {
             return Err(Error::NoPtx { kernel });
         };
         if image.min_arch > self.card.arch {
@@ -119,32 +131,46 @@ impl Cuda {
                 format!("the kernel needs sm_{}, and this is {}", image.min_arch, self.description()),
             ));
         }
-        self.function(kernel, ptx, image.entry, launch.grid.shared_bytes)
+        let entry = image.narrow.filter(|_| launch.narrow).unwrap_or(general);
+        self.function(kernel, entry, Some(launch.parameter), launch.grid.shared_bytes)
     }
 
-    /// Also binds the context.
+    /// Also binds the context. `launch` is the parameter of one of this library's entry points.
     fn function(
         &self,
         kernel: &'static str,
-        ptx: &'static str,
-        entry: &'static str,
+        entry: Entry,
+        launch: Option<*const u8>,
         shared_bytes: usize,
     ) -> Result<CUfunction> {
-        use std::collections::btree_map::Entry;
         self.card.bind()?;
-        let loaded = &mut *lock(&self.kernels);
-        let function = match loaded.functions.entry((ptx.as_ptr().addr(), entry.as_ptr().addr())) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let module = compile(kernel, ptx)?;
-                loaded.modules.push((module, kernel));
-                self.connect(module, loaded.modules.len() - 1)?;
-                new.insert(Function {
-                    handle: find(module, entry)?,
-                    allowed_shared_bytes: DEFAULT_SHARED_BYTES,
-                })
-            }
+        let Loaded { entries, modules } = &mut *lock(&self.kernels);
+        let key = (entry.ptx.as_ptr().addr(), entry.name.as_ptr().addr());
+        let Copies { fixed_offsets, functions } = entries.entry(key).or_insert_with(|| Copies {
+            fixed_offsets: launch.map(|_| fixed::offsets(entry.ptx)).unwrap_or_default(),
+            functions: Vec::new(),
+        });
+        // SAFETY: the kernel loads a word from each of these offsets in its parameter.
+        let value = |offset| launch.map_or(0, |launch| unsafe { launch.add(offset).cast::<u64>().read() });
+        let serves = |function: &Function| {
+            function.fixed_values.iter().zip(&*fixed_offsets).all(|(&fixed, &offset)| fixed == value(offset))
         };
+        let found = functions.iter().position(serves).unwrap_or(functions.len());
+        if found == functions.len() {
+            let (ptx, fixed_values) = match found < MOST_FIXED_COPIES && !fixed_offsets.is_empty() {
+                true => {
+                    (fixed::with_values(entry.ptx, value), fixed_offsets.iter().copied().map(value).collect())
+                }
+                false => (entry.ptx.to_owned(), Vec::new()),
+            };
+            let module = compile(kernel, &ptx)?;
+            modules.push((module, kernel));
+            self.connect(module, modules.len() - 1)?;
+            let handle = find(module, entry.name)?;
+            self.profile_resources(kernel, handle)?;
+            functions.push(Function { fixed_values, handle, allowed_shared_bytes: DEFAULT_SHARED_BYTES });
+        }
+        let function = &mut functions[found];
         if shared_bytes > function.allowed_shared_bytes {
             if shared_bytes > self.card.max_shared_bytes {
                 let limit = self.card.max_shared_bytes;

@@ -2,6 +2,8 @@
 
 mod context;
 mod driver;
+mod fixed;
+mod folding;
 mod graph;
 mod kernels;
 mod lend;
@@ -50,7 +52,8 @@ pub(crate) struct Cuda {
     mailbox_turn: Mutex<()>,
     kernels: Mutex<kernels::Loaded>,
     usage: Usage,
-    /// Only if the device is profiled.
+    /// Both only if the device is profiled.
+    ledger: Option<&'static Ledger>,
     timer: Option<Arc<Mutex<Timer>>>,
     card: Arc<Card>,
 }
@@ -79,6 +82,7 @@ impl Cuda {
             mailbox_turn: Default::default(),
             kernels: Default::default(),
             usage: Default::default(),
+            ledger: None,
             timer: None,
         };
         cuda.card.bind()?;
@@ -96,8 +100,8 @@ impl Cuda {
             cuda.mailbox.write_bytes(0, 1);
         }
         cuda.clear_control()?;
-        cuda.timer = Ledger::of(DeviceKind::Cuda(ordinal), || cuda.description())
-            .map(|ledger| Timer::new(ledger, cuda.card.clone()));
+        cuda.ledger = Ledger::of(DeviceKind::Cuda(ordinal), || cuda.description());
+        cuda.timer = cuda.ledger.map(|ledger| Timer::new(ledger, cuda.card.clone()));
         Ok(cuda)
     }
 

@@ -1,0 +1,60 @@
+//! What the loop driver tells `warpweft-build` and the host about a kernel's GPU code. Each hint is
+//! a made-up instruction, which the builder replaces.
+
+#[cfg(target_os = "cuda")]
+macro_rules! hint {
+    ($name:literal, $value:expr) => {{
+        let value;
+        // SAFETY: it becomes a `mov`.
+        unsafe {
+            core::arch::asm!(
+                concat!("warpweft.", $name, " {}, {};"),
+                out(reg64) value, in(reg64) $value,
+                options(pure, nomem, nostack),
+            )
+        };
+        value
+    }};
+    ($name:literal) => {
+        // SAFETY: it is removed.
+        unsafe { core::arch::asm!(concat!("warpweft.", $name, ";"), options(nomem, nostack)) }
+    };
+}
+
+#[cfg(not(target_os = "cuda"))]
+macro_rules! hint {
+    ($name:literal $(, $value:expr)?) => {{ $($value)? }};
+}
+
+/// The same pointer, whose loads may now pass stores.
+///
+/// # Safety
+/// It is an argument of the launch, during which nothing writes what is read through it.
+#[inline(always)]
+pub unsafe fn read_only<T>(pointer: *mut T) -> *mut T {
+    hint!("read_only", pointer)
+}
+
+/// The same argument of the launch. The host may compile the kernel for this value of it.
+#[inline(always)]
+pub fn fixed(argument: usize) -> usize {
+    hint!("fixed", argument)
+}
+
+/// Keeps ptxas from unrolling a loop without branches that runs only a few times.
+#[inline(always)]
+pub fn rolled() {
+    hint!("rolled")
+}
+
+/// With [`iteration_ends`], marks the code by whose length the builder decides whether a thread
+/// runs four iterations at a time.
+#[inline(always)]
+pub fn iteration_starts() {
+    hint!("iteration_starts")
+}
+
+#[inline(always)]
+pub fn iteration_ends() {
+    hint!("iteration_ends")
+}
