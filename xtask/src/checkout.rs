@@ -27,6 +27,8 @@ pub struct Member {
     /// The names of its integration tests that need no MPI, and of those that do.
     pub tests: Vec<String>,
     pub mpi_tests: Vec<String>,
+    /// Its `[package.metadata.warpweft.stack-bytes]`.
+    stack_bytes: Option<serde_json::Map<String, Value>>,
     /// Whether it has `[package.metadata.warpweft] compiler = "nvvm"`.
     needs_nvvm: bool,
     /// Set if its build script compiles kernels.
@@ -107,9 +109,17 @@ impl Member {
             version: package["version"].as_str()?.to_owned(),
             is_published: package["publish"].is_null(),
             has_cuda_feature: package["features"]["cuda"].is_array(),
+            stack_bytes: package["metadata"]["warpweft"]["stack-bytes"].as_object().cloned(),
             needs_nvvm: package["metadata"]["warpweft"]["compiler"] == "nvvm",
             kernel_crate: package["dependencies"].as_array()?.iter().any(is_builder).then_some(kernel_crate),
         })
+    }
+
+    /// In a package that limits stack frames, a kernel that is not listed may have none.
+    pub fn most_stack_bytes(&self, entry: &str) -> Option<u64> {
+        let listed =
+            self.stack_bytes.as_ref()?.iter().find(|(kernel, _)| entry.starts_with(&format!("{kernel}_")));
+        Some(listed.and_then(|(_, bytes)| bytes.as_u64()).unwrap_or(0))
     }
 
     pub fn builds_with(&self, compiler: Compiler) -> bool {

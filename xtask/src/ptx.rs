@@ -14,11 +14,16 @@ use warpweft_build::ptx::{self, Kernel};
 /// The architecture that speed is measured on.
 const TUNED_ARCHITECTURE: u32 = 90;
 
+/// The most PTX of a kernel that ships. The driver compiles it at the first launch.
+const MOST_PTX_BYTES: usize = 1 << 20;
+
 struct Built {
     kernel: Kernel,
     file: PathBuf,
     /// Kernels that ship must not spill. Those that only test may.
     ships: bool,
+    /// The largest stack frame that its package allows it, spills included.
+    most_stack_bytes: Option<u64>,
 }
 
 pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
@@ -58,16 +63,30 @@ pub fn check(checkout: &Checkout, compiler: Compiler) -> Result<()> {
     let targets = |own| {
         if own < TUNED_ARCHITECTURE { vec![own, TUNED_ARCHITECTURE] } else { vec![own] }
     };
-    let spills: Vec<_> = assemble(&kernels, targets)?
-        .into_iter()
-        .filter(|(built, _, usage)| built.ships && usage.spilled_bytes > 0)
-        .map(|(built, target, usage)| {
-            format!("  {} bytes on sm_{target}: {}", usage.spilled_bytes, built.file.display())
-        })
-        .collect();
-    ensure(spills.is_empty(), format!("kernels spill registers under {compiler}:\n{}", spills.join("\n")))?;
-    eprintln!("{} kernels assemble, and none that ships spills", kernels.len());
+    let mut excesses = String::new();
+    for (built, target, usage) in assemble(&kernels, targets)? {
+        if let Some(excess) = built.excess(&usage) {
+            let _ = write!(excesses, "\n  {excess} on sm_{target}: {}", built.file.display());
+        }
+    }
+    ensure(excesses.is_empty(), format!("kernels take too much under {compiler}:{excesses}"))?;
+    eprintln!("{} kernels assemble, and those that ship keep their limits", kernels.len());
     Ok(())
+}
+
+impl Built {
+    fn excess(&self, usage: &Usage) -> Option<String> {
+        let (&Usage { spilled_bytes, stack_bytes, .. }, ptx_bytes) = (usage, self.kernel.ptx.len());
+        match self.most_stack_bytes {
+            _ if !self.ships => None,
+            None if spilled_bytes > 0 => Some(format!("{spilled_bytes} bytes spilled")),
+            _ if ptx_bytes > MOST_PTX_BYTES => Some(format!("{ptx_bytes} bytes of PTX")),
+            Some(most) if stack_bytes > most => {
+                Some(format!("a stack frame of {stack_bytes} bytes, over {most},"))
+            }
+            _ => None,
+        }
+    }
 }
 
 fn build(checkout: &Checkout, compiler: Compiler, package: Option<&str>) -> Result<Vec<Built>> {
@@ -85,8 +104,12 @@ fn build(checkout: &Checkout, compiler: Compiler, package: Option<&str>) -> Resu
         let kernels = compile(&checkout.project(), kernel_crate, compiler)?.kernels;
         let folder = checkout.target_dir.join(format!("ptx/{compiler}/{}", member.name));
         ptx::write_all(&kernels, &folder)?;
-        let built =
-            |kernel: Kernel| Built { file: kernel.path_in(&folder), ships: member.is_published, kernel };
+        let built = |kernel: Kernel| Built {
+            file: kernel.path_in(&folder),
+            ships: member.is_published,
+            most_stack_bytes: member.most_stack_bytes(&kernel.name),
+            kernel,
+        };
         all.extend(kernels.into_iter().map(built));
     }
     Ok(all)

@@ -53,19 +53,19 @@ pub fn deviation<T: Real>(i: usize, ours: View<T, 1>, theirs: View<T, 1>) -> (T,
 }
 
 /// Keys whose every bit is random.
-#[for_all(unroll = false)]
+#[for_all]
 pub fn random_keys(i: usize, key: &mut u32, seed: u64) {
     *key = random_bits(i, seed) as u32;
 }
 
 /// At how many positions two arrays differ.
-#[for_all(reduce = Sum, unroll = false)]
+#[for_all(reduce = Sum)]
 pub fn count_differences(i: usize, ours: View<u32, 1>, theirs: View<u32, 1>) -> u64 {
     u64::from(ours[i] != theirs[i])
 }
 
 /// The upper triangle of a matrix, each row with the sign that makes its diagonal element positive.
-#[for_all(unroll = false)]
+#[for_all]
 pub fn keep_upper_triangle(
     [i, j]: [usize; 2],
     kept: &mut f64,

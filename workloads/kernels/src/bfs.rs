@@ -10,7 +10,7 @@ pub const HUB_DEGREE: usize = 256;
 
 /// Follows the edges of the `frontier`, each vertex's shared among 2^`lane_bits` iterations. The
 /// vertices that it is first to reach get this `level` and join one of the two lists; it counts both.
-#[for_all(reduce = (Sum, Sum), unroll = false)]
+#[for_all(reduce = (Sum, Sum))]
 #[allow(clippy::too_many_arguments)]
 pub fn expand(
     iteration: usize,

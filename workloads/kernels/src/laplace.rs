@@ -10,7 +10,7 @@ pub fn sweep([i, j]: [usize; 2], next: &mut f64, prev: View<f64, 2>) -> f64 {
 }
 
 /// A checksum that does not depend on the order of the cells, so any number of ranks agree on it.
-#[for_all(reduce = Sum, unroll = false)]
+#[for_all(reduce = Sum)]
 pub fn checksum([i, j]: [usize; 2], plate: View<f64, 2>) -> u64 {
     let mix = |bits: u64| (bits ^ bits >> 31).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     mix(mix(mix(plate[[i, j]].to_bits()) ^ ((i as u64) << 32 | j as u64)))

@@ -12,13 +12,13 @@ fn first_in_row(a: CsrView<f64>, i: usize, unfit: impl Fn(usize, f64) -> bool) -
 }
 
 /// A NaN or an infinity.
-#[for_all(reduce = Min, unroll = false)]
+#[for_all(reduce = Min)]
 pub fn not_finite(i: usize, a: CsrView<f64>) -> u64 {
     first_in_row(a, i, |_, value| !value.is_finite())
 }
 
 /// An entry of a square matrix that differs from its mirror image by more than rounding explains.
-#[for_all(reduce = Min, unroll = false)]
+#[for_all(reduce = Min)]
 pub fn not_symmetric(i: usize, a: CsrView<f64>) -> u64 {
     let diagonal = math::abs(a.get([i, i]).unwrap_or(0.0));
     first_in_row(a, i, |j, value| {

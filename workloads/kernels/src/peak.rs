@@ -7,7 +7,7 @@ use warpweft_kernels::{for_all, math, Real};
 ///
 /// The chains are independent, so that they hide each other's latency. A GPU's thread needs few; a
 /// CPU needs eight of its widest vectors.
-#[for_all(instances(<f32, 32>, <f64, 32>, <f32, 128>, <f64, 64>), unroll = false)]
+#[for_all(instances(<f32, 32>, <f64, 32>, <f32, 128>, <f64, 64>))]
 pub fn multiply_add<T: Real, const CHAINS: usize>(_: usize, sum: &mut T, factor: T, term: T, rounds: u32) {
     let mut chains = [T::ZERO; CHAINS];
     for (start, value) in chains.iter_mut().enumerate() {

@@ -14,7 +14,7 @@ pub struct Walker {
 }
 
 /// Scatters the electrons about the nucleus, and gives each walker its own stream.
-#[for_all(unroll = false)]
+#[for_all]
 pub fn start(i: usize, walker: &mut Walker, seed: u64, alpha: f64) {
     let mut random = Philox::new(seed, i as u64);
     let electrons = [moved([0.0; 3], 1.5 / alpha, &mut random), moved([0.0; 3], 1.5 / alpha, &mut random)];
@@ -22,7 +22,7 @@ pub fn start(i: usize, walker: &mut Walker, seed: u64, alpha: f64) {
 }
 
 /// Takes Metropolis steps, and adds `weight` times the local energy after each.
-#[for_all(unroll = false)]
+#[for_all]
 pub fn walk(_: usize, walker: &mut Walker, steps: usize, alpha: f64, weight: f64) {
     let Walker { mut electrons, mut random, mut energy_sum } = *walker;
     // About half of all moves of this size are accepted.

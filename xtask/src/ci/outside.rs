@@ -140,6 +140,8 @@ impl Outside {
         let mut cargo = cargo::at(folder);
         cargo.arg(subcommand).env("CARGO_TARGET_DIR", &self.target_dir).env_remove(compiler::VARIABLE);
         cargo.env("CARGO_PROFILE_DEV_OPT_LEVEL", "1").env("CARGO_PROFILE_DEV_DEBUG", "false");
+        // Those of the checkout's cargo config, so that its builds of the dependencies serve.
+        cargo.env("RUSTFLAGS", "-Cllvm-args=-unroll-threshold=1000");
         self.libcuda.apply(cargo.env("CARGO_INCREMENTAL", "0"));
         cargo
     }

@@ -105,13 +105,13 @@ fn next_slot(slot: usize, slots: usize) -> usize {
 }
 
 /// The keys to sort by, and the places that go with them.
-#[for_all(unroll = false)]
+#[for_all]
 pub fn find_cell(i: usize, key: &mut u64, place: &mut u32, sites: View<Site, 1>, cells: Cells) {
     (*key, *place) = (cells.key(sites[i].position), i as u32);
 }
 
 /// Puts the atoms in the order of their sorted keys.
-#[for_all(unroll = false)]
+#[for_all]
 pub fn reorder(
     i: usize,
     site: &mut Site,
@@ -129,7 +129,7 @@ pub fn reorder(
 
 /// Enters the first atom of each cell. Which slot it gets depends on timing; what a search finds
 /// does not.
-#[for_all(unroll = false)]
+#[for_all]
 pub fn enter_cell(i: usize, table: AtomicView<u32, 1>, keys: View<u64, 1>) {
     if i == 0 || keys[i] != keys[i - 1] {
         let mut slot = first_slot(keys[i], table.len());
@@ -141,7 +141,7 @@ pub fn enter_cell(i: usize, table: AtomicView<u32, 1>, keys: View<u64, 1>) {
 
 /// Returns the ids of two atoms that are closer than `distance`, one in each half, or `u64::MAX`.
 /// It looks no further into a cell than it must, so a heap of atoms is not compared pair by pair.
-#[for_all(reduce = Min, unroll = false)]
+#[for_all(reduce = Min)]
 pub fn find_overlap(
     i: usize,
     sites: View<Site, 1>,
@@ -169,7 +169,7 @@ pub fn find_overlap(
 }
 
 /// Lists as many of the atoms within reach as fit, and sets `length` to the fours that all need.
-#[for_all(unroll = false)]
+#[for_all]
 pub fn list_neighbours(
     i: usize,
     mut list: ViewMut<Four, 1, Strided>,

@@ -43,7 +43,7 @@ fn pair(separation: Vector, distinct: bool, cutoff: f64) -> (Vector, f64) {
 
 /// The first half of a step. Returns the squares of the greatest distance from where the lists
 /// were built, and of the greatest speed.
-#[for_all(reduce = (Max, Max), unroll = false)]
+#[for_all(reduce = (Max, Max))]
 pub fn kick_and_drift(
     i: usize,
     site: &mut Site,
@@ -58,7 +58,7 @@ pub fn kick_and_drift(
 }
 
 /// The second half of a step.
-#[for_all(unroll = false)]
+#[for_all]
 #[allow(clippy::too_many_arguments)]
 pub fn force_and_kick(
     i: usize,
@@ -80,7 +80,7 @@ pub fn force_and_kick(
 }
 
 /// The potential energy, the virial, and the number of pairs inside the cutoff.
-#[for_all(reduce = (Sum, Sum, Sum), unroll = false)]
+#[for_all(reduce = (Sum, Sum, Sum))]
 pub fn sum_pairs(
     i: usize,
     sites: View<Site, 1>,
@@ -99,7 +99,7 @@ pub fn sum_pairs(
 }
 
 /// The momentum along each axis, the kinetic energy, and the square of the greatest speed.
-#[for_all(reduce = (Sum, Sum, Sum, Sum, Max), unroll = false)]
+#[for_all(reduce = (Sum, Sum, Sum, Sum, Max))]
 pub fn sum_motions(i: usize, motions: View<Motion, 1>) -> (f64, f64, f64, f64, f64) {
     let velocity = motions[i].velocity;
     (velocity[0], velocity[1], velocity[2], 0.5 * square(velocity), square(velocity))
