@@ -52,11 +52,11 @@ fn runs(blocks: &mut Blocks) -> Vec<Vec<usize>> {
     }
     // The block that a run goes on to: nothing else leads there, and any other way out is a fault.
     let mut onward = Vec::new();
-    for index in 0..reached.len() {
+    for (index, is_reached) in reached.iter().enumerate() {
         put_fault_on_branch(blocks, index);
         let block = &blocks.0[index];
         let only_faults = block.branch.as_ref().is_none_or(|(_, target)| blocks.0[*target].faults);
-        let goes_on = reached[index] && !block.faults && only_faults && block.named.is_empty();
+        let goes_on = *is_reached && !block.faults && only_faults && block.named.is_empty();
         onward.push(block.next.filter(|&next| goes_on && entrances[next] == 1));
     }
 

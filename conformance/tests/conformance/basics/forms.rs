@@ -4,6 +4,7 @@ use warpweft_conformance_kernels::forms::*;
 
 cases![
     any_bounds_give_the_same_result,
+    fields_a_power_of_two_apart,
     the_first_bad_index_is_reported,
     scratch_of_many_shapes,
     large_offsets_do_not_wrap on GPU,
@@ -17,6 +18,10 @@ fn value(row: isize, k: isize) -> f64 {
     (row * 100 + k) as f64
 }
 
+fn running_sum(i: isize, k: usize) -> f64 {
+    (0..=k).map(|m| value(link(i, m) as isize, m as isize)).sum::<f64>() - 0.5 * k as f64
+}
+
 /// Arrays that start at 0 take a narrow form of the kernel, and others the general one.
 fn any_bounds_give_the_same_result(device: &Device) -> Result<()> {
     for (first, first_row) in [(0, 0), (-3, 0), (0, -2), (1 << 40, 0)] {
@@ -26,10 +31,23 @@ fn any_bounds_give_the_same_result(device: &Device) -> Result<()> {
         let table = Array::from_fn(device, 20, |k| [k as f64, 0.5])?;
         let mut out = Array::filled(device, [range.clone(), 0..20], f64::NAN)?;
         device.run(running_sums, range.clone(), (&mut out, &links, &x, &table))?;
-        let expected =
-            |i, k| (0..=k).map(|m| value(link(i, m) as isize, m as isize)).sum::<f64>() - 0.5 * k as f64;
-        let expected: Vec<_> = range.flat_map(|i| (0..20).map(move |k| expected(i, k))).collect();
+        let expected: Vec<_> = range.flat_map(|i| (0..20).map(move |k| running_sum(i, k))).collect();
         assert_eq!(out.to_vec()?, expected, "from {first} and {first_row}");
+    }
+    Ok(())
+}
+
+/// The CPU works on a packed copy of such parts, and must put back what the kernel leaves alone.
+fn fields_a_power_of_two_apart(device: &Device) -> Result<()> {
+    let links = Array::from_fn(device, 0..512_isize, |i| std::array::from_fn(|k| link(i, k)))?;
+    let x = Array::from_fn(device, [0..50_isize, 0..20], |[row, k]| value(row, k))?;
+    let table = Array::from_fn(device, 20, |k| [k as f64, 0.5])?;
+    let mut out = Array::from_fn(device, Fortran([0..512_isize, 0..22]), |[i, k]| -value(i, k))?;
+    device.run(running_sums, 3..500, (&mut out, &links, &x, &table))?;
+    for (position, found) in out.to_vec()?.into_iter().enumerate() {
+        let (i, k) = ((position % 512) as isize, position / 512);
+        let is_written = (3..500).contains(&i) && k < 20;
+        assert_eq!(found, if is_written { running_sum(i, k) } else { -value(i, k as isize) }, "[{i}, {k}]");
     }
     Ok(())
 }
