@@ -77,7 +77,8 @@ pub fn install_packages(checkout: &Checkout) -> Result<()> {
     }
     let config = outside.folder.join("patches/config.toml");
     files::write(&config, patches)?;
-    outside.install_and_run(&[&format!("--config={}", config.display()), "--path", WORKLOADS])?;
+    let source = [&format!("--config={}", config.display()), "--path", WORKLOADS];
+    outside.install_and_run(&source, outside.compiler)?;
     outside.remove()
 }
 
@@ -107,7 +108,9 @@ pub fn install_from_git(checkout: &Checkout) -> Result<()> {
             "Snapshot",
         ],
     )?;
-    outside.install_and_run(&[&format!("--git=file://{}", repository.display()), WORKLOADS])?;
+    // The packages try the default compiler, and this one is quicker.
+    let compiler = compilers::prepare(Some(Compiler::Llvm))?;
+    outside.install_and_run(&[&format!("--git=file://{}", repository.display()), WORKLOADS], compiler)?;
     outside.remove()
 }
 
@@ -155,10 +158,12 @@ impl Outside {
         command
     }
 
-    fn install_and_run(&self, source: &[&str]) -> Result<()> {
+    fn install_and_run(&self, source: &[&str], compiler: Compiler) -> Result<()> {
         let program = self.folder.join("bin/warpweft");
-        for compiler in [None, Some(self.compiler)] {
+        let forced = (compiler != self.compiler).then(|| (compiler::VARIABLE, compiler.to_string()));
+        for compiler in [None, Some(compiler)] {
             let mut install = self.cargo(&self.folder, "install");
+            install.envs(forced.clone());
             install.args(source).args(["--debug", "--force", "--root"]).arg(&self.folder);
             process::run(install.args(compiler.map(|_| "--features=cuda")))?;
             process::run(self.start(&program, compiler).arg("all"))?;

@@ -28,5 +28,8 @@ pub(super) fn with_values(ptx: &str, value: impl Fn(usize) -> u64) -> String {
         Some((instruction, offset)) => format!("{instruction}, {};\n", value(offset)),
         None => format!("{line}\n"),
     };
-    folding::fold(&ptx.lines().map(line).collect::<String>())
+    // Other functions have registers of the same names.
+    let (before, rest) = ptx.split_at(ptx.find(".entry").unwrap_or(0));
+    let (entry, after) = rest.split_at(rest.find("\n}").map_or(rest.len(), |end| end + 1));
+    [before, &folding::fold(&entry.lines().map(line).collect::<String>()), after].concat()
 }
