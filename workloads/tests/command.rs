@@ -8,6 +8,8 @@ mod matrices;
 mod md;
 #[path = "command/report.rs"]
 mod report;
+#[path = "command/stored.rs"]
+mod stored;
 #[path = "command/xyz_files.rs"]
 mod xyz_files;
 

@@ -28,7 +28,7 @@ pub fn running_sums(
 }
 
 /// Transposes a matrix through scratch of any shape that holds it.
-pub const SCRATCH_LINE: u32 = line!() + 4;
+pub const SCRATCH_LINE: u32 = line!() + 10;
 #[for_teams]
 pub fn transpose(
     team: Team,
