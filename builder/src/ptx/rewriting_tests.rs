@@ -45,7 +45,7 @@ fn an_address_space_is_named_only_where_it_is_certain() {
     ] {
         assert_eq!(last_access(&format!("{address} ld.f64 %fd1, [%rd9+8];")), expected, "{address}");
     }
-    assert_eq!(last_access("ld.volatile.u32 %r2, [%rd3];"), "ld.global.volatile.u32");
+    assert_eq!(last_access("ld.volatile.u32 %r2, [%rd3];"), "ld.volatile.global.u32");
     assert_eq!(last_access("st.local.u32 [%rd1], %r2;"), "st.local.u32");
 }
 

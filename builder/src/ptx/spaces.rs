@@ -7,6 +7,9 @@ use super::hints::READ_ONLY;
 use super::statement::{Statement, registers};
 use std::collections::HashMap;
 
+/// An access names its ordering and its scope first.
+const BEFORE_SPACE: [&str; 8] = ["volatile", "relaxed", "acquire", "release", "acq_rel", "cta", "gpu", "sys"];
+
 /// What a register holds, everywhere in the kernel.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Value {
@@ -62,7 +65,9 @@ pub fn name(statements: &mut [Statement]) {
             Some(Shared) if names_shared => "shared",
             _ => continue,
         };
-        statement.opcode = statement.opcode.replacen('.', &format!(".{space}."), 1);
+        let mut parts: Vec<_> = statement.opcode.split('.').collect();
+        parts.insert(1 + parts[1..].iter().take_while(|part| BEFORE_SPACE.contains(part)).count(), space);
+        statement.opcode = parts.join(".");
     }
 }
 

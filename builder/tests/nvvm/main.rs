@@ -92,12 +92,12 @@ fn a_choice_between_a_number_and_zero_is_not_a_min_which_could_give_negative_zer
 #[ignore = "needs the nvvm compiler"]
 fn core_atomics_keep_their_ordering() {
     let instructions = [
-        "fence.sc.sys; ld.acquire.sys.u32",
-        "ld.relaxed.sys.u8",
-        "st.release.sys.u8",
-        "atom.acq_rel.sys.cas.b64",
-        "atom.relaxed.sys.min.s64",
-        "atom.acquire.sys.max.u32",
+        "fence.sc.sys; ld.acquire.sys.global.u32",
+        "ld.relaxed.sys.global.u8",
+        "st.release.sys.global.u8",
+        "atom.acq_rel.sys.global.cas.b64",
+        "atom.relaxed.sys.global.min.s64",
+        "atom.acquire.sys.global.max.u32",
         "fence.acq_rel.sys",
     ];
     assert_has(&mended("core_atomics"), &instructions);
@@ -108,10 +108,10 @@ fn core_atomics_keep_their_ordering() {
 fn cuda_std_atomics_and_fences_have_their_scope() {
     let ptx = mended("cuda_std_atomics");
     let instructions = [
-        "atom.relaxed.sys.add.f64",
-        "atom.acq_rel.gpu.xor.b32",
-        "atom.relaxed.cta.min.s64",
-        "ld.acquire.gpu.u64",
+        "atom.relaxed.sys.global.add.f64",
+        "atom.acq_rel.gpu.global.xor.b32",
+        "atom.relaxed.cta.global.min.s64",
+        "ld.acquire.gpu.global.u64",
         "membar.gl",
     ];
     assert_has(&ptx, &instructions);
