@@ -96,7 +96,7 @@ mod form {
         }
     }
 
-    /// Removes the test in each [`with_fma`] that is inlined after this.
+    /// Removes the test in each `with_fma` that is inlined after this.
     ///
     /// # Safety
     /// The CPU has the `fma` feature.
