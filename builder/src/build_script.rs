@@ -4,13 +4,18 @@ use crate::compile::compile;
 use crate::compiler::{self, Compiler};
 use crate::error::{Error, Result};
 use crate::project::Project;
-use crate::workspace::KernelCrate;
+use crate::workspace::{KERNELS, KernelCrate};
 use crate::{cache, files, nvvm, ptx};
 use std::env;
 use std::path::PathBuf;
 
 /// Compiles the crate of the running build script, or ends the script with the reason.
 pub fn run() {
+    // docs.rs lets a build neither fetch nor write outside its folder.
+    println!("cargo:rerun-if-env-changed=DOCS_RS");
+    if env::var_os("DOCS_RS").is_some() {
+        return;
+    }
     match compile_this_crate() {
         Ok(()) => return,
         Err(Error::Command { output, .. }) if !output.trim().is_empty() => {
@@ -41,8 +46,10 @@ fn compile_this_crate() -> Result<()> {
 
 fn this_crate() -> Result<KernelCrate> {
     let features = from_cargo("CARGO_CFG_FEATURE").unwrap_or_default();
+    let name = from_cargo("CARGO_PKG_NAME")?;
     Ok(KernelCrate {
-        name: from_cargo("CARGO_PKG_NAME")?,
+        is_checked: from_cargo("CARGO_CFG_DEBUG_ASSERTIONS").is_ok() && name != KERNELS,
+        name,
         folder: from_cargo("CARGO_MANIFEST_DIR")?.into(),
         features: KernelCrate::gpu_features(features.split(',')),
         rust_version: from_cargo("CARGO_PKG_RUST_VERSION").ok().filter(|version| !version.is_empty()),

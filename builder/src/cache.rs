@@ -48,6 +48,20 @@ pub fn ensure(folder: &Path, recipe: &str, fill: impl FnOnce() -> Result<()>) ->
     files::write(&stamp(folder), recipe)
 }
 
+/// Removes the folders that `folder`, which is named `KIND-VERSION`, replaces: those of other versions
+/// beside it, with their locks and stamps.
+pub fn remove_others(folder: &Path) -> Result<()> {
+    let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let name = name_of(folder);
+    let kind = name.split_inclusive('-').next().unwrap_or(&name);
+    let is_replaced =
+        |other: &&PathBuf| name_of(other).starts_with(kind) && !name_of(other).starts_with(&name);
+    files::list(&folder.with_file_name(""))?
+        .iter()
+        .filter(is_replaced)
+        .try_for_each(|other| files::remove(other))
+}
+
 fn stamp(folder: &Path) -> PathBuf {
     folder.join(".warpweft-ready")
 }
@@ -80,6 +94,20 @@ mod tests {
 
         ensure(&folder, "2", || fill("two")).unwrap();
         assert!(folder.join("two").exists() && !folder.join("one").exists());
+        files::remove(&scratch).unwrap();
+    }
+
+    #[test]
+    fn a_new_version_replaces_the_others_of_its_kind_alone() {
+        let scratch = env::temp_dir().join(format!("warpweft-versions-{}", std::process::id()));
+        for name in ["tool-1/file", "tool-1.stamp", "tool-2/file", "tool-2.stamp", "toolbox"] {
+            files::write(&scratch.join(name), "").unwrap();
+        }
+        remove_others(&scratch.join("tool-2")).unwrap();
+        assert_eq!(
+            files::list(&scratch).unwrap(),
+            ["tool-2", "tool-2.stamp", "toolbox"].map(|name| scratch.join(name))
+        );
         files::remove(&scratch).unwrap();
     }
 

@@ -23,10 +23,14 @@ pub fn compile(project: &Project, kernel_crate: &KernelCrate, compiler: Compiler
     let _lock = files::lock(&files::with_suffix(&folder, ".lock"))?;
     let target_dir = folder.join("target");
     let workspace = Workspace::generate(project, kernel_crate, compiler, &folder)?;
+    let sources =
+        || files_read(&workspace.crate_name, &target_dir).unwrap_or(workspace.source_folders.clone());
     let mut kernels = match compiler {
         Compiler::Llvm => {
             let toolchain = llvm::Toolchain::current()?;
-            passes::run(|pass| toolchain.compile(project, &workspace, &target_dir, pass))
+            let build = llvm::Build { toolchain, project, workspace: &workspace, target_dir: &target_dir };
+            let kernels = passes::run(|pass| build.ptx(pass))?;
+            build.refuse_hidden_atomics(&sources()).map(|()| kernels)
         }
         Compiler::Nvvm => {
             let toolchain = nvvm::Toolchain::require()?;
@@ -35,7 +39,7 @@ pub fn compile(project: &Project, kernel_crate: &KernelCrate, compiler: Compiler
         }
     }?;
 
-    let mut inputs = files_read(&workspace.crate_name, &target_dir).unwrap_or(workspace.source_folders);
+    let mut inputs = sources();
     inputs.extend(workspace.inputs);
     for kernel in &mut kernels {
         kernel.ptx.insert_str(0, &ptx::origin(&kernel_crate.name, compiler));
@@ -43,7 +47,7 @@ pub fn compile(project: &Project, kernel_crate: &KernelCrate, compiler: Compiler
     Ok(Compiled { kernels, inputs })
 }
 
-/// The files that the last build of a crate read, from cargo's dep-info file.
+/// The files that the last build of a crate read, from the dep-info file that cargo puts beside the product.
 fn files_read(crate_name: &str, target_dir: &Path) -> Option<Vec<PathBuf>> {
     let products = target_dir.join(GPU_TARGET).join("release");
     let mut candidates =

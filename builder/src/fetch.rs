@@ -19,7 +19,7 @@ pub fn conda(prefix: &Path, packages: &[&str], dependencies: Dependencies) -> Re
     let recipe = format!("conda {packages:?} {dependencies:?}");
     cache::ensure(prefix, &recipe, || {
         let mut create = Command::new(conda_client()?);
-        eprintln!("Fetching {} from conda-forge", packages.join(", "));
+        note!("Fetching {} from conda-forge", packages.join(", "));
         if std::env::var_os("MAMBA_ROOT_PREFIX").is_none() {
             create.env("MAMBA_ROOT_PREFIX", cache::root()?.join("mamba"));
         }
@@ -37,7 +37,7 @@ pub fn conda(prefix: &Path, packages: &[&str], dependencies: Dependencies) -> Re
 pub fn pypi(folder: &Path, packages: &[&str]) -> Result<()> {
     cache::ensure(folder, &format!("pypi {packages:?}"), || {
         let mut install = Command::new(pip()?);
-        eprintln!("Fetching {} from PyPI", packages.join(", "));
+        note!("Fetching {} from PyPI", packages.join(", "));
         install.args(["install", "--quiet", "--no-deps", "--no-compile"]);
         install.args(["--only-binary", ":all:", "--target"]).arg(folder);
         process::output(install.args(packages)).map(drop)

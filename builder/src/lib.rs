@@ -16,6 +16,28 @@
 //! `cargo install warpweft-build --features tools` installs the command that sets up the compilers.
 #![allow(clippy::needless_doctest_main)]
 
+/// `eprintln!`, except that a reader such as `head` may stop early.
+#[cfg(feature = "tools")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! note {
+    ($($format:tt)*) => {{
+        use std::io::Write as _;
+        let _ = writeln!(std::io::stderr(), $($format)*);
+    }};
+}
+
+/// The same for `println!`.
+#[cfg(feature = "tools")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! say {
+    ($($format:tt)*) => {{
+        use std::io::Write as _;
+        let _ = writeln!(std::io::stdout(), $($format)*);
+    }};
+}
+
 #[cfg(feature = "cuda")]
 mod build_script;
 #[cfg(feature = "tools")]
@@ -70,13 +92,13 @@ const GPU_TARGET: &str = "nvptx64-nvidia-cuda";
 /// It compiles nothing unless the `cuda` feature is on, which warpweft's own `cuda` feature sees to.
 ///
 /// The GPU build has the host build's dependency versions and this crate's features, except one named
-/// `std`. It is always optimised, without overflow checks or debug assertions, and does not run
-/// the build scripts of kernel crates.
+/// `std`. It is always optimised, and does not run the build scripts of kernel crates. If this crate's
+/// profile has debug assertions, it and its path and git dependencies have those and overflow checks.
 ///
 /// If the kernels do not compile, this prints rustc's errors and ends the build script.
 pub fn kernels() {
     println!("cargo:rerun-if-changed=build.rs");
-    println!("cargo:rustc-check-cfg=cfg(warpweft_entries, warpweft_nvvm)");
+    println!("cargo:rustc-check-cfg=cfg(warpweft_entries, warpweft_nvvm, warpweft_raw)");
     println!("cargo:rustc-check-cfg=cfg(warpweft_ptx, values(\"nvvm\", \"llvm\"))");
     #[cfg(feature = "cuda")]
     build_script::run();

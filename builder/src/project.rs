@@ -5,9 +5,9 @@
 
 use crate::error::Result;
 use crate::process;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 /// Where the host build takes its settings from, and where it puts its products.
 #[derive(Debug)]
@@ -41,14 +41,17 @@ impl Project {
         let is_target_dir = |folder: &&Path| {
             ["CACHEDIR.TAG", ".rustc_info.json"].iter().any(|marker| folder.join(marker).exists())
         };
-        let target_dir = out_dir.ancestors().take(7).find(is_target_dir).unwrap_or(out_dir);
+        let target_dir = out_dir.ancestors().take(9).find(is_target_dir).unwrap_or(out_dir);
         let Some(cargo) = Invocation::of_parent() else {
             let root = workspace_root(target_dir).or_else(|_| workspace_root(crate_folder))?;
             return Ok(Self::new(&root, target_dir));
         };
 
         let installing = cargo.is_install();
-        let named = cargo.values(if installing { "--path" } else { "--manifest-path" }).next();
+        let named = match installing {
+            true => cargo.values("--path").next(),
+            false => cargo.values("--manifest-path").chain(cargo.values("-m")).next(),
+        };
         let start = match named.map(|path| cargo.folder.join(path)) {
             Some(folder) if installing => folder,
             Some(manifest) => manifest.parent().unwrap_or(&cargo.folder).to_owned(),
@@ -59,6 +62,7 @@ impl Project {
         let mut project = Self::new(&root, target_dir);
         if !installing {
             project.config_folder.clone_from(&cargo.folder);
+            project.lock_file = cargo.lock_file().filter(|lock| lock.is_file()).or(project.lock_file);
         } else if !cargo.has("--locked") && !cargo.has("--frozen") {
             // `cargo install` then resolves afresh, and so must the kernels.
             project.lock_file = None;
@@ -73,6 +77,9 @@ impl Project {
         cargo.current_dir(&self.config_folder);
         cargo.args([subcommand, "--quiet"]).args(&self.cargo_arguments);
         cargo.arg("--manifest-path").arg(workspace.join("Cargo.toml"));
+        // Or a `resolver.lockfile-path` of the host build would have this cargo rewrite that file.
+        let own_lock = toml::Value::from(workspace.join("Cargo.lock").to_string_lossy().as_ref());
+        cargo.arg(format!("--config=resolver.lockfile-path={own_lock}"));
         cargo
     }
 }
@@ -121,12 +128,30 @@ impl Invocation {
         self.arguments.iter().any(|argument| argument == flag)
     }
 
-    /// The values given as `OPTION VALUE` or `OPTION=VALUE`.
+    /// `resolver.lockfile-path`, from the first place that sets it in cargo's order.
+    fn lock_file(&self) -> Option<PathBuf> {
+        let in_text = |text: &str| {
+            let config: toml::Table = text.parse().ok()?;
+            Some(PathBuf::from(config.get("resolver")?.get("lockfile-path")?.as_str()?))
+        };
+        let in_file =
+            |file: PathBuf| Some(file.parent()?.parent()?.join(in_text(&fs::read_to_string(&file).ok()?)?));
+        let given = self
+            .values("--config")
+            .filter_map(|value| in_file(self.folder.join(value)).or_else(|| in_text(value)));
+        let folders = self.folder.ancestors().map(|folder| folder.join(".cargo"));
+        let folders = folders.chain(env::var_os("CARGO_HOME").map(PathBuf::from));
+        let mut files = folders.flat_map(|folder| ["config", "config.toml"].map(|name| folder.join(name)));
+        let path = given.last().or_else(|| Some(env::var_os("CARGO_RESOLVER_LOCKFILE_PATH")?.into()));
+        Some(self.folder.join(path.or_else(|| files.find_map(in_file))?))
+    }
+
+    /// The values given as `OPTION VALUE` or `OPTION=VALUE`, and for a short option as `-oVALUE`.
     fn values<'a>(&'a self, option: &'a str) -> impl Iterator<Item = &'a str> {
         self.arguments.iter().enumerate().filter_map(move |(at, argument)| {
             match argument.strip_prefix(option)? {
                 "" => self.arguments.get(at + 1).map(String::as_str),
-                joined => joined.strip_prefix('='),
+                joined => joined.strip_prefix('=').or((option.len() == 2).then_some(joined)),
             }
         })
     }
@@ -153,6 +178,27 @@ mod tests {
     fn only_the_subcommand_means_install() {
         assert!(invocation("-q --config a=1 install x").is_install());
         assert!(!invocation("build -p install").is_install());
+    }
+
+    #[test]
+    fn a_short_option_has_three_spellings() {
+        for line in ["build -m a/Cargo.toml", "build -ma/Cargo.toml", "build -m=a/Cargo.toml"] {
+            assert_eq!(invocation(line).values("-m").collect::<Vec<_>>(), ["a/Cargo.toml"], "{line}");
+        }
+    }
+
+    #[test]
+    fn the_lock_file_is_where_the_nearest_setting_puts_it() {
+        let root = env::temp_dir().join(format!("warpweft-lock-{}", std::process::id()));
+        crate::files::write(&root.join(".cargo/config.toml"), "resolver.lockfile-path = 'x/Cargo.lock'")
+            .unwrap();
+        let lock_file = |line| Invocation { folder: root.join("member"), ..invocation(line) }.lock_file();
+        assert_eq!(lock_file("build"), Some(root.join("x/Cargo.lock")));
+        assert_eq!(
+            lock_file("build --config resolver.lockfile-path='y/Cargo.lock'"),
+            Some(root.join("member/y/Cargo.lock"))
+        );
+        crate::files::remove(&root).unwrap();
     }
 
     #[test]

@@ -21,7 +21,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
             return Err(refuse(format!("`{}` cannot be set up", arguments.join(" "))));
         }
     }
-    eprintln!("The {name} compiler is set up.");
+    note!("The {name} compiler is set up.");
     Ok(())
 }
 

@@ -85,6 +85,11 @@ pub fn fault_of<V>(device: &Device, launch: Result<V>) -> Fault {
     }
 }
 
+/// Emulated Turing and GeForce cards, which have less shared memory than an H100 and no `f64` tensor cores.
+pub fn smaller_cards() -> [Device; 2] {
+    [Device::emulated_card(75, 64 << 10), Device::emulated_card(86, 99 << 10)]
+}
+
 /// SplitMix64, so that every run sees the same inputs.
 pub struct Random(pub u64);
 

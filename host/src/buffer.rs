@@ -31,6 +31,10 @@ impl Buffer {
         &self.device
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     pub(crate) fn address(&self) -> *mut u8 {
         self.address
     }

@@ -1,6 +1,6 @@
 //! Where arrays live and kernels run.
 
-use crate::backend::{Backend, Cpu, Cuda};
+use crate::backend::{Backend, Cpu, Cuda, Hardware};
 use crate::profile::Activity;
 use crate::{Error, Result};
 use std::fmt;
@@ -14,8 +14,8 @@ use std::sync::Arc;
 /// do nothing.
 ///
 /// Clones are the same device, and arrays keep it alive. Opening one twice gives two devices, each
-/// with its own arrays, queue and faults. Threads that share a device share its faults: each is
-/// reported once, to the thread that waits first.
+/// with its own arrays, queue and faults. Where threads share a GPU, each that had work queued when
+/// a kernel faulted gets that error once. Until all have, so does any other thread that waits.
 #[derive(Clone)]
 pub struct Device(Arc<Backend>);
 
@@ -36,7 +36,7 @@ impl Device {
     pub fn best() -> Result<Self> {
         Self::cuda(0).or_else(|reason| match reason {
             Error::CudaFeatureOff | Error::NoGpu { .. } => {
-                eprintln!("warpweft: running on the CPU: {reason}");
+                crate::announce(format_args!("running on the CPU: {reason}"));
                 Ok(Self::cpu())
             }
             other => Err(other),
@@ -56,10 +56,22 @@ impl Device {
     /// A GPU emulated on the CPU, with real barriers, shuffles and shared memory, for tests and
     /// debuggers. It reports a barrier that only some threads reach.
     pub fn emulated() -> Self {
-        Self(Arc::new(Backend::Cpu(Cpu::emulating())))
+        Self::emulated_card(90, 227 << 10)
+    }
+
+    /// Emulates a card of this architecture and with so much shared memory, so that tests reach its plans.
+    #[doc(hidden)]
+    pub fn emulated_card(arch: u32, shared_bytes: usize) -> Self {
+        // A tiny card, so that small tests reach every path.
+        let card = Hardware { arch, multiprocessors: 2, shared_bytes, cooperates: false };
+        Self(Arc::new(Backend::Cpu(Cpu::emulating(card))))
     }
 
     /// The GPU of this number, which must be sm_75 or newer.
+    ///
+    /// Every call leaves the thread's CUDA context as it was, with two exceptions. Opening GPU 0 on a thread
+    /// that has none makes its primary context current, as CUDA's runtime would; and see
+    /// [`cuda_stream`](Self::cuda_stream).
     pub fn cuda(ordinal: u32) -> Result<Self> {
         Ok(Self(Arc::new(Backend::Cuda(Cuda::open(ordinal)?))))
     }
@@ -97,6 +109,7 @@ impl Device {
 
     /// Waits for all queued work, and reports a fault in it.
     pub fn sync(&self) -> Result<()> {
+        self.require_not_recording("sync")?;
         match self.backend() {
             Backend::Cpu(_) => Ok(()),
             Backend::Cuda(cuda) => cuda.sync(),
@@ -106,6 +119,7 @@ impl Device {
     /// The `CUstream` that this GPU's work is queued on, for calling CUDA libraries in order with
     /// it. This also makes the GPU's primary context current on the calling thread.
     pub fn cuda_stream(&self) -> Result<*mut std::ffi::c_void> {
+        self.require_not_recording("cuda_stream")?;
         self.gpu("cuda_stream")?.bound_stream()
     }
 

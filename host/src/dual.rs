@@ -1,6 +1,6 @@
 //! An array on the host and on a device at once.
 
-use crate::array::host_zeros;
+use crate::host_memory;
 use crate::{Array, ArrayView, ArrayViewMut, DeviceKind, Layout, Pod, Result, RowMajor};
 use warpweft_kernels::Index;
 
@@ -62,7 +62,7 @@ impl<T: Pod, const R: usize, L: Layout> Dual<T, R, L> {
         array.require_no_graph("Dual::new")?;
         array.require_packed("Dual::new")?;
         let separate = array.device().kind() != DeviceKind::Cpu;
-        let mirror = separate.then(|| host_zeros(array.len())).transpose()?;
+        let mirror = separate.then(|| host_memory::zeros(array.len())).transpose()?;
         Ok(Self { array, mirror, stale: Some(Side::Host), copies: Copies::default() })
     }
 
@@ -142,6 +142,10 @@ impl<T: Pod, const R: usize, L: Layout> Dual<T, R, L> {
 
     /// A copy that fails leaves its side stale.
     fn refresh(&mut self, side: Side) -> Result<()> {
+        // Its views are refused by themselves.
+        if self.stale == Some(side) || side == Side::Host {
+            self.array.device().require_not_recording("a `Dual` array, which is only lent")?;
+        }
         if self.stale != Some(side) {
             return Ok(());
         }

@@ -126,15 +126,25 @@ pub enum Error {
     #[non_exhaustive]
     NotPositiveDefinite { pivot: usize },
 
-    /// A factorisation met a pivot, counted from 0, that nothing can be divided by.
-    #[error("the matrix is singular: pivot {pivot} vanishes")]
+    /// A matrix differs from its transpose by more than rounding, at this place counted from 0.
+    #[error(
+        "the matrix is not symmetric at row {row}, column {column}; `Cholesky::from_lower` reads only its lower triangle"
+    )]
     #[non_exhaustive]
-    Singular { pivot: usize },
+    NotSymmetric { row: usize, column: usize },
 
-    /// A matrix holds a NaN or an infinity, or its factorisation overflowed.
-    #[error("pivot {pivot} is not finite: the matrix holds a NaN or an infinity, or its factors overflow")]
+    /// A matrix is singular to working precision, whatever the scales of its rows and columns. `pivot`,
+    /// counted from 0, is the one to blame.
+    #[error(
+        "the matrix is singular to working precision: pivot {pivot} is the least, and the reciprocal condition number is {reciprocal_condition:.1e}"
+    )]
     #[non_exhaustive]
-    NotFinite { pivot: usize },
+    Singular { pivot: usize, reciprocal_condition: f64 },
+
+    /// A matrix, its factors or a solution is not finite. `pivot` is the first such column, or row of the solution.
+    #[error("pivot {pivot} is not finite: {cause}")]
+    #[non_exhaustive]
+    NotFinite { pivot: usize, cause: &'static str },
 
     /// An argument is not allowed, for the reason given.
     #[error("{operation}: {reason}")]

@@ -22,7 +22,7 @@
 //! # Ok::<(), warpweft::Error>(())
 //! ```
 
-#![warn(missing_docs)]
+#![warn(missing_docs, clippy::print_stdout, clippy::print_stderr)]
 
 pub mod algorithms;
 mod array;
@@ -36,6 +36,7 @@ mod error;
 mod fault;
 pub mod fft;
 mod files;
+mod host_memory;
 mod interop;
 mod launch;
 pub mod linalg;
@@ -63,6 +64,12 @@ pub use ragged::{DynamicRagged, Growable, Ragged};
 pub use scalar::Scalar;
 pub use sparse::{Csc, Csr, SPARSE_LIMIT, Sparse, SparseParts};
 pub use warpweft_kernels::{ColumnMajor, Layout, Major, Pod, Real, RowMajor, Strided};
+
+/// Tells the user something on standard error, which may be a pipe that has closed.
+fn announce(text: std::fmt::Arguments) {
+    use std::io::Write;
+    let _ = writeln!(std::io::stderr(), "warpweft: {text}");
+}
 
 mod sealed {
     pub trait Sealed {}

@@ -3,9 +3,9 @@
 //! Nothing here relies on a destructor for safety. An [`InFlight`] owns its array, so leaking one
 //! leaks the array; and a [`Pinned`] buffer waits for its own stream before it lends or frees memory.
 
-use crate::array::host_zeros;
 use crate::backend::{Backend, CudaEvent, CudaPinned, Direction};
-use crate::{Array, Device, Error, Layout, Pod, Result, RowMajor};
+use crate::host_memory;
+use crate::{Array, Device, Layout, Pod, Result, RowMajor};
 use std::fmt;
 
 /// Page-locked host memory with a stream of its own, for copies that overlap with kernels.
@@ -42,10 +42,10 @@ impl<T: Pod> Pinned<T> {
     /// `len` elements whose bytes are all 0, for copies to and from `device`.
     pub fn zeros(device: &Device, len: usize) -> Result<Self> {
         let bytes = crate::array::geometry::<T, 1, _>(len)?.elements() * size_of::<T>();
-        let too_large = || Error::OutOfMemory { bytes, device: "the host".into() };
+        let too_large = || host_memory::exhausted(bytes);
         let memory = match device.backend() {
             Backend::Cuda(cuda) if bytes > 0 => Memory::Locked(cuda.pin(bytes)?.ok_or_else(too_large)?),
-            _ => Memory::Ordinary(host_zeros(len)?),
+            _ => Memory::Ordinary(host_memory::zeros(len)?),
         };
         Ok(Self { memory, len, device: device.clone() })
     }

@@ -15,6 +15,9 @@ pub trait Coordinate: Pod + Ord + Send + Sync + core::fmt::Debug + sealed::Seale
     fn from_axis(axis: usize) -> Self;
     #[doc(hidden)]
     fn exact(self) -> i128;
+    /// Whether the type is unsigned, and this looks like the result of going below 0.
+    #[doc(hidden)]
+    fn has_wrapped(self) -> bool;
 }
 
 /// An index: a [`Coordinate`], an array of them with one for each axis, or `()` for rank 0.
@@ -120,6 +123,10 @@ macro_rules! coordinates {
             #[inline(always)]
             fn exact(self) -> i128 {
                 self as i128
+            }
+            #[inline(always)]
+            fn has_wrapped(self) -> bool {
+                (Self::MIN == 0) & (self > Self::MAX / 2)
             }
         }
     )*};

@@ -18,9 +18,8 @@
 
 #![no_std]
 #![warn(missing_docs)]
-#![cfg_attr(target_os = "cuda", feature(asm_experimental_arch, core_intrinsics))]
-#![cfg_attr(all(target_os = "cuda", not(warpweft_nvvm)), allow(internal_features))]
-#![cfg_attr(warpweft_nvvm, feature(panic_info_message))]
+#![cfg_attr(target_os = "cuda", feature(asm_experimental_arch))]
+#![cfg_attr(warpweft_nvvm, feature(core_intrinsics, panic_info_message))]
 
 extern crate self as warpweft_kernels;
 #[cfg(not(target_os = "cuda"))]
@@ -145,8 +144,7 @@ pub use warpweft_macros::for_all;
 /// ```
 ///
 /// On a GPU every lane runs the body, with its own local variables, and all must take the same path.
-/// The types see to that, unless the kernel brings in state of its own: keep `core`'s atomics and
-/// the positions of [`raw`] out of team loops. The emulator reports lanes that part.
+/// The types see to that. `core`'s atomics, of which each lane would have its own, do not build here.
 pub use warpweft_macros::for_teams;
 
 /// Defines a function that runs once on the device, in order with the loops around it.

@@ -5,7 +5,7 @@
 //! the pivots' rows and columns, and then the rest.
 
 use crate::arch::unrolled::unrolled;
-use crate::{for_all, raw, raw_kernel, ArgMin, Number, View};
+use crate::{for_all, raw, raw_kernel, ArgMin, Max, Min, Number, View};
 use bytemuck::{Pod, Zeroable};
 use core::mem::size_of;
 
@@ -308,4 +308,25 @@ pub unsafe fn paths_step<T: Length>(step: Step, matrix: *mut T) {
         close(&mut patch, mine);
     }
     place.store(&patch);
+}
+
+/// The greatest length of a path that there is.
+#[for_all(reduce = Max, instances(f32, f64, u32), unroll = false)]
+pub fn paths_longest<T: Number>(index: [usize; 2], lengths: View<T, 2>) -> f64 {
+    if lengths[index] < T::GREATEST {
+        lengths[index].to_f64()
+    } else {
+        0.0
+    }
+}
+
+/// The first pair, in C order, that has no length though a third node joins it; or `usize::MAX`.
+#[for_all(reduce = Min, instances(f32, f64, u32), unroll = false)]
+pub fn paths_lost<T: Number>([i, j]: [usize; 2], lengths: View<T, 2>) -> usize {
+    let (nodes, joined) = (lengths.shape()[0], |from, to| lengths[[from, to]] < T::GREATEST);
+    if !joined(i, j) && (0..nodes).any(|k| joined(i, k) & joined(k, j)) {
+        i * nodes + j
+    } else {
+        usize::MAX
+    }
 }

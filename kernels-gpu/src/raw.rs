@@ -3,7 +3,8 @@
 //! A [`raw_kernel`](crate::raw_kernel) is launched with `Device::launch`. On a device that is not a
 //! GPU it runs in the emulator, which reports barriers and shuffles that only some threads reach.
 //! Its parameters are [`Pod`] values, [`View`](crate::View), [`RawViewMut`], `&T` for a `Scalar`,
-//! and `*const T` or `*mut T` for the first element of an array.
+//! and `*const T` or `*mut T` for the first element of an array. In any other kernel a thread has no
+//! position and no shared memory: asking for them is a fault on the CPU, and does not build for a GPU.
 //!
 //! ```
 //! use warpweft_kernels::{raw, raw_kernel};
@@ -23,6 +24,7 @@
 //! }
 //! ```
 
+use crate::arch::hints;
 use crate::launch::{At, Bind, Param, Unchecked};
 use crate::{arch, collective, words, Operator};
 use bytemuck::Pod;
@@ -67,36 +69,47 @@ impl From<[u32; 3]> for Dim3 {
 
 /// This thread's position in its block.
 #[inline(always)]
+#[track_caller]
 pub fn thread_idx() -> Dim3 {
+    hints::raw_only();
     arch::thread_idx()
 }
 
 /// This block's position in the grid.
 #[inline(always)]
+#[track_caller]
 pub fn block_idx() -> Dim3 {
+    hints::raw_only();
     arch::block_idx()
 }
 
 /// The size of a block, in threads.
 #[inline(always)]
+#[track_caller]
 pub fn block_dim() -> Dim3 {
+    hints::raw_only();
     arch::block_dim()
 }
 
 /// The size of the grid, in blocks.
 #[inline(always)]
+#[track_caller]
 pub fn grid_dim() -> Dim3 {
+    hints::raw_only();
     arch::grid_dim()
 }
 
 /// This thread's position in its warp.
 #[inline(always)]
+#[track_caller]
 pub fn lane() -> u32 {
+    hints::raw_only();
     arch::lane()
 }
 
 /// This warp's position in its block.
 #[inline(always)]
+#[track_caller]
 pub fn warp() -> u32 {
     let (thread, size) = (thread_idx(), block_dim());
     (thread.x + size.x * (thread.y + size.y * thread.z)) / WARP_LANES
@@ -104,7 +117,9 @@ pub fn warp() -> u32 {
 
 /// The block's shared memory: as many bytes as the launch asked for, aligned to 16, uninitialised.
 #[inline(always)]
+#[track_caller]
 pub fn shared<T>() -> *mut T {
+    hints::raw_only();
     arch::shared().cast()
 }
 

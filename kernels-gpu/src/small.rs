@@ -75,17 +75,36 @@ impl<T: Real, const N: usize> Lu<T, N> {
     #[inline(always)]
     pub fn new(matrix: [[T; N]; N]) -> Result<Self, Singular> {
         let lu = Self::eliminate(matrix);
-        let (a, mut pivot) = (&lu.factors, N);
+        let mut pivot = N;
         unrolled!(k in 0..N => {
-            let mut subtracted = T::ZERO;
-            unrolled!(j in 0..k => subtracted += abs(a[k][j] * a[j][k]));
-            let sound = (abs(a[k][k]) > subtracted * (T::from_usize(N) * T::EPSILON)) & (abs(a[k][k]) < T::GREATEST);
+            let size = abs(lu.factors[k][k]);
+            let sound = (size > lu.rounding_of_pivot(k)) & (size < T::GREATEST);
             pivot = if sound { pivot } else { pivot.min(k) };
         });
         if pivot < N {
             return Err(Singular { pivot });
         }
         Ok(lu)
+    }
+
+    /// A bound, to first order, on what rounding has made of pivot `k`. Elimination changes A by a few
+    /// ε |L| |U|, and the pivot is l A u, where l combines the rows before it and u the columns.
+    #[inline(always)]
+    fn rounding_of_pivot(&self, k: usize) -> T {
+        let (a, mut l, mut u) = (&self.factors, [T::ZERO; N], [T::ZERO; N]);
+        (l[k], u[k]) = (T::ONE, T::ONE);
+        let mut bound = T::ZERO;
+        unrolled!(back in 0..k => {
+            let (i, mut down, mut across) = (k - 1 - back, T::ZERO, T::ZERO);
+            unrolled!(j in i + 1..k + 1 => {
+                let (below, beside) = (l[j] * a[j][i], a[i][j] * u[j]);
+                (l[i], u[i]) = (l[i] - below, u[i] - beside);
+                (down, across) = (down + abs(below), across + abs(beside));
+            });
+            bound += (down + abs(l[i])) * ((across + abs(u[i])) * (T::EPSILON + T::EPSILON));
+            u[i] /= a[i][i];
+        });
+        bound
     }
 
     #[inline(always)]

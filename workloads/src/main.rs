@@ -1,6 +1,6 @@
 //! The `warpweft` command: workloads written against the library's public API, and its benchmarks.
 
-#![deny(unsafe_code)]
+#![deny(unsafe_code, clippy::print_stdout, clippy::print_stderr)]
 
 mod all;
 mod ann;
@@ -105,7 +105,7 @@ fn parse_and_run(world: &World) -> anyhow::Result<ExitCode> {
 
 fn main() -> ExitCode {
     distributed::run(parse_and_run).unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        workload::note(format_args!("error: {error:#}"));
         ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
     })
 }

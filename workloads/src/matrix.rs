@@ -128,8 +128,9 @@ fn describe(a: &Csr<f64>, place: u64) -> Result<String> {
 pub fn load_vector(device: &Device, path: &Path, len: usize, axis: &str) -> Result<Array<f64, 1>> {
     let name = path.display();
     let vector = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("npy") => Array::load_npy(device, path)?,
-        Some("mtx" | "gz") => Array::load_mtx(device, path)?,
+        // The readers say what an archive is, and what to do with it.
+        Some("npy" | "npz") => Array::load_npy_converted(device, path)?,
+        Some("mtx" | "gz" | "tgz" | "tar" | "bz2" | "xz" | "zst" | "zip") => Array::load_mtx(device, path)?,
         _ => bail!(Usage(format!("cannot read {name}: a vector is a .npy, .mtx or .mtx.gz file"))),
     };
     ensure!(vector.len() == len, "{name}: it has {} elements, and the matrix has {len} {axis}", vector.len());

@@ -3,7 +3,7 @@
 use crate::picture::write_png;
 use crate::vti::{VtkElement, write_vti};
 use crate::workload::Usage;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use warpweft::distributed::DistributedArray;
@@ -68,30 +68,14 @@ impl Output {
         self.format
     }
 
-    /// Lets a computation write as it goes. The file appears only when it has succeeded.
-    pub fn stream<V>(&self, compute: impl FnOnce(&mut dyn Write) -> Result<V>) -> Result<V> {
-        let mut computed = None;
-        let written =
-            warpweft::replace_file(&self.path, |file| match compute(file).map_err(|e| e.downcast()) {
-                Ok(value) => {
-                    computed = Some(Ok(value));
-                    Ok(())
-                }
-                Err(Ok(failed_write)) => Err(failed_write),
-                Err(Err(error)) => {
-                    computed = Some(Err(error));
-                    Err(io::ErrorKind::Other.into())
-                }
-            });
-        let value = computed.transpose()?;
-        written?;
-        value.context("nothing was computed")
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Saves a document, and says where.
     pub fn save_text(&self, text: &str) -> Result<()> {
         warpweft::replace_file(&self.path, |file| writeln!(file, "{text}"))?;
-        eprintln!("wrote {}", self.path.display());
+        crate::workload::note(format_args!("wrote {}", self.path.display()));
         Ok(())
     }
 

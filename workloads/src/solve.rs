@@ -163,12 +163,6 @@ impl Solve {
             "{}: the solution overflows f64",
             self.source.name()
         );
-        // Rounding can turn a pivot of 0 into a tiny one, and then only the residual tells.
-        ensure!(
-            !self.method.is_dense() || b.len() > x.len() || residual < 0.01,
-            "{}: the matrix is singular to working precision: the relative residual is {residual:.1e}",
-            self.source.name()
-        );
         if let Some(output) = output {
             output.save_matrix(&x)?;
         }

@@ -76,24 +76,25 @@ impl Common {
         if world.rank() > 0 {
             return Ok(device);
         }
+        let mut ranks = String::new();
         if world.size() > 1 {
             let route = match device.kind() {
                 DeviceKind::Cuda(_) if world.is_cuda_aware() => ", with CUDA-aware MPI",
                 DeviceKind::Cuda(_) => ", with halos through pinned memory",
                 _ => "",
             };
-            eprint!("{} ranks{route}; rank 0 has ", world.size());
+            ranks = format!("{} ranks{route}; rank 0 has ", world.size());
         }
         let compiler = compiler(&device);
-        eprintln!(
-            "{device}: {}; kernels built by {}",
+        note(format_args!(
+            "{ranks}{device}: {}; kernels built by {}",
             device.description(),
             compiler.unwrap_or("rustc for the CPU")
-        );
+        ));
         if compiler == Some("llvm") {
-            eprintln!(
+            note(format_args!(
                 "llvm is the fallback compiler; for Rust-CUDA's, run `cargo xtask setup nvvm` (or `warpweft-build setup nvvm`) and build again"
-            );
+            ));
         }
         Ok(device)
     }
@@ -167,9 +168,17 @@ pub fn progress(steps: &'static str, total: Option<usize>) -> ProgressBar {
     bar.with_style(style).with_prefix(steps).with_finish(ProgressFinish::AndClear)
 }
 
-/// Unlike `println!`, this does not panic on a closed pipe.
+/// Unlike `println!`, this lets a reader such as `head` stop early, and the work go on.
 pub fn print(line: impl fmt::Display) -> Result<()> {
-    Ok(writeln!(std::io::stdout(), "{line}")?)
+    match writeln!(std::io::stdout(), "{line}") {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        other => Ok(other?),
+    }
+}
+
+/// The same on standard error, where a failure cannot be reported.
+pub fn note(line: impl fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{line}");
 }
 
 pub fn report(workload: &str, device: &Device, outcome: &Outcome) -> Value {

@@ -2,7 +2,6 @@
 
 use crate::arguments::Arguments;
 use crate::checkout::{Checkout, WORKLOADS};
-use crate::driver::Libcuda;
 use crate::mpi::Mpi;
 use crate::{cargo, compilers, ensure};
 use std::path::{Path, PathBuf};
@@ -67,17 +66,14 @@ fn bundle(checkout: &Checkout, forced: Option<Compiler>, out: &Path) -> Result<(
                 bytes += add(&program, &out.join("mpi"))?;
             }
         }
-        Err(reason) => eprintln!("The programs for several ranks are left out. {reason}"),
+        Err(reason) => note!("The programs for several ranks are left out. {reason}"),
     }
     bytes += copy_folder(&checkout.root.join("workloads/peers"), &out.join("peers"))?;
     files::write_executable(&out.join("run.sh"), SCRIPT)?;
 
     let size = format!("{:.1} MB", bytes as f64 / 1e6);
     ensure(bytes < MOST_BYTES, format!("the bundle takes {size}, which is over its limit of 50 MB"))?;
-    eprintln!(
-        "Bundled {size} with kernels by {compiler}. On the GPU node, run {}",
-        out.join("run.sh").display()
-    );
+    note!("Bundled {size} with kernels by {compiler}. On the GPU node, run {}", out.join("run.sh").display());
     Ok(())
 }
 
@@ -98,7 +94,7 @@ fn build(checkout: &Checkout, compiler: Compiler, mpi: bool) -> Result<Vec<cargo
             build.args(tests.iter().map(|test| format!("--test={test}")));
         }
     }
-    cargo::executables(Libcuda::prepare()?.apply(&mut build))
+    cargo::executables(&mut build)
 }
 
 /// Returns the bytes copied.

@@ -12,6 +12,9 @@ use warpweft_build::workspace::KernelCrate;
 /// The package of the `warpweft` command.
 pub const WORKLOADS: &str = "warpweft-workloads";
 
+/// The kernels that test overflow checks.
+const CHECKED: &str = "warpweft-checked-kernels";
+
 pub struct Checkout {
     pub root: PathBuf,
     pub target_dir: PathBuf,
@@ -95,6 +98,8 @@ impl Member {
             // As under `--all-features`, so that this build and the tests' are the same one.
             features: KernelCrate::gpu_features(package["features"].as_object()?.keys().map(String::as_str)),
             rust_version: package["rust_version"].as_str().map(str::to_owned),
+            // As its profile in the workspace's manifest says.
+            is_checked: name == CHECKED,
         };
         let tests = package["targets"].as_array()?.iter().filter(|target| target["kind"][0] == "test");
         let named = |needs_mpi: bool| {

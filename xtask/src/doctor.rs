@@ -5,7 +5,6 @@ use crate::checkout::Checkout;
 use crate::driver;
 use crate::mpi::Mpi;
 use crate::ptxas::Ptxas;
-use crate::say;
 use std::path::PathBuf;
 use std::process::Command;
 use warpweft_build::compiler::Compiler;
@@ -17,12 +16,11 @@ pub fn run(_: &Checkout, arguments: Arguments) -> Result<()> {
     let rust = llvm::Toolchain::current()?;
     let nvvm = nvvm::Toolchain::find();
     let driver = driver::find_driver();
-    let fetched_by_test = "`cargo xtask test` fetches it";
     let from_toolkit = |purpose| format!("it comes with the CUDA toolkit, and only {purpose}");
 
     say!("Running");
     row("Rust", Some(rust.release().into()), "");
-    row("NVIDIA driver", shown(driver.clone()), "workloads run on the CPU; a GPU needs driver 525 or newer");
+    row("NVIDIA driver", shown(driver), "workloads run on the CPU; a GPU needs driver 525 or newer");
     row("GPU", gpus(), "nvidia-smi lists none");
     let mpi = Mpi::find();
     let remedy = mpi.as_ref().err().map(|reason| format!("only several ranks need it. {reason}"));
@@ -40,10 +38,7 @@ pub fn run(_: &Checkout, arguments: Arguments) -> Result<()> {
     row("llvm compiler", source, "`cargo xtask setup llvm` fetches rust-src for it");
 
     say!("Testing and measuring");
-    row("ptxas", shown(Ptxas::find().map(|ptxas| ptxas.0)), &format!("{fetched_by_test} with pip"));
-    if driver.is_none() {
-        row("libcuda stub", shown(driver::find_stub()), &format!("{fetched_by_test} with a conda client"));
-    }
+    row("ptxas", shown(Ptxas::find().map(|ptxas| ptxas.0)), "`cargo xtask test` fetches it with pip");
     for (name, client) in [("pip", fetch::pip()), ("conda client", fetch::conda_client())] {
         let remedy = client.as_ref().err().map(ToString::to_string).unwrap_or_default();
         row(name, shown(client.ok()), &remedy);

@@ -1,5 +1,8 @@
 //! The workspace's chores. docs/commands.md describes them.
 
+#[macro_use]
+extern crate warpweft_build;
+
 mod arguments;
 mod bundle;
 mod cargo;
@@ -21,15 +24,6 @@ use std::process::ExitCode;
 use warpweft_build::error::{Error, Result};
 use warpweft_build::setup;
 
-/// `println!`, except that a reader such as `head` may stop early.
-macro_rules! say {
-    ($($format:tt)*) => {{
-        use std::io::Write as _;
-        let _ = writeln!(std::io::stdout(), $($format)*);
-    }};
-}
-use say;
-
 const USAGE: &str = "Usage: cargo xtask COMMAND
 
   run [WORKLOAD ...]   Build and run `warpweft`, on the GPU if there is a driver; by default `all`
@@ -41,7 +35,7 @@ const USAGE: &str = "Usage: cargo xtask COMMAND
       [--package P] [--arch 90] [--summary]
   bundle [--out DIR]   Make a folder that tests and measures on a GPU node without Rust
   new DIR              Start a project with its own kernel crate
-  cargo ARGUMENT...    Run cargo so that the `cuda` feature links and starts on this machine
+  cargo ARGUMENT...    Run cargo, after setting up a kernel compiler if none is
   ci                   Run every check, as .ci/run does
       [--only STEP] [--answers CHECKER WORKLOAD...]
 
@@ -52,7 +46,7 @@ fn main() -> ExitCode {
     match Arguments::of_process().and_then(dispatch) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error}");
+            note!("error: {error}");
             ExitCode::FAILURE
         }
     }
@@ -84,7 +78,7 @@ fn dispatch(mut arguments: Arguments) -> Result<()> {
 
 /// Announces a step on standard error.
 fn heading(text: impl std::fmt::Display) {
-    eprintln!("\n== {text}");
+    note!("\n== {text}");
 }
 
 /// Fails with `complaint` unless `holds`.

@@ -5,7 +5,7 @@ use crate::checkout::Checkout;
 use crate::ensure;
 use std::path::{Path, PathBuf};
 use warpweft_build::error::{At, Result};
-use warpweft_build::files;
+use warpweft_build::{files, llvm, nvvm};
 
 macro_rules! template {
     ($path:literal) => {
@@ -13,8 +13,9 @@ macro_rules! template {
     };
 }
 
-const FILES: [(&str, &str); 7] = [
+const FILES: [(&str, &str); 8] = [
     (".cargo/config.toml", template!("config.toml.in")),
+    (".cargo/cuda/lib64/README", include_str!("../../.cargo/cuda/lib64/README")),
     (".gitignore", "/target/\n"),
     ("Cargo.toml", template!("Cargo.toml.in")),
     ("src/main.rs", template!("src/main.rs")),
@@ -26,14 +27,19 @@ const FILES: [(&str, &str); 7] = [
 pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
     let folder = PathBuf::from(arguments.word().ok_or_else(|| misuse("name the new project's folder"))?);
     arguments.finish()?;
-    create(checkout, &folder)?;
-    eprintln!("Made {}. In it:", folder.display());
-    eprintln!("  cargo run --release                  runs on the CPU");
-    eprintln!("  cargo run --release --features cuda  runs on the GPU");
+    let has_compiler = nvvm::Toolchain::find().is_some() || llvm::Toolchain::current()?.rust_src().is_some();
+    create(checkout, &folder, has_compiler)?;
+    note!("Made {}. In it:", folder.display());
+    if has_compiler {
+        note!("  cargo run --release  runs on the GPU if there is one, and else on the CPU");
+    } else {
+        note!("  cargo run --release                  runs on the CPU");
+        note!("  cargo run --release --features cuda  runs on the GPU, after `cargo xtask setup llvm` here");
+    }
     Ok(())
 }
 
-pub fn create(checkout: &Checkout, folder: &Path) -> Result<()> {
+pub fn create(checkout: &Checkout, folder: &Path, with_cuda: bool) -> Result<()> {
     let is_free = !folder.exists() || files::list(folder)?.is_empty();
     ensure(is_free, format!("{} is not empty", folder.display()))?;
     let name = package_name(&std::path::absolute(folder).at(folder)?)?;
@@ -41,7 +47,10 @@ pub fn create(checkout: &Checkout, folder: &Path) -> Result<()> {
     let quoted = serde_json::Value::from(checkout.root.to_string_lossy()).to_string();
     for (path, template) in FILES {
         let text = template.replace("{{name}}", &name).replace("{{checkout}}", &quoted[1..quoted.len() - 1]);
-        files::write(&folder.join(path), text)?;
+        files::write(
+            &folder.join(path),
+            text.replace("{{default}}", if with_cuda { "\"cuda\"" } else { "" }),
+        )?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use crate::arguments::Arguments;
 use crate::checkout::Checkout;
 use crate::ptxas::{Ptxas, Usage};
-use crate::{compilers, ensure, say};
+use crate::{compilers, ensure};
 use std::fmt::Write as _;
 use std::path::PathBuf;
 use warpweft_build::compile::compile;
@@ -70,7 +70,7 @@ pub fn check(checkout: &Checkout, compiler: Compiler) -> Result<()> {
         }
     }
     ensure(excesses.is_empty(), format!("kernels take too much under {compiler}:{excesses}"))?;
-    eprintln!("{} kernels assemble, and those that ship keep their limits", kernels.len());
+    note!("{} kernels assemble, and those that ship keep their limits", kernels.len());
     Ok(())
 }
 
@@ -97,10 +97,10 @@ fn build(checkout: &Checkout, compiler: Compiler, package: Option<&str>) -> Resu
             continue;
         };
         if !member.builds_with(compiler) {
-            eprintln!("Skipping {}, which needs the nvvm compiler", member.name);
+            note!("Skipping {}, which needs the nvvm compiler", member.name);
             continue;
         }
-        eprintln!("Compiling {} to PTX with {compiler}", member.name);
+        note!("Compiling {} to PTX with {compiler}", member.name);
         let kernels = compile(&checkout.project(), kernel_crate, compiler)?.kernels;
         let folder = checkout.target_dir.join(format!("ptx/{compiler}/{}", member.name));
         ptx::write_all(&kernels, &folder)?;

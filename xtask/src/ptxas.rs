@@ -33,7 +33,7 @@ impl Ptxas {
             let Some(installed) = process::which("ptxas") else {
                 return Err(error);
             };
-            eprintln!("Using {}, since {PACKAGE} cannot be fetched: {error}", installed.display());
+            note!("Using {}, since {PACKAGE} cannot be fetched: {error}", installed.display());
             return Ok(Self(installed));
         }
         let broken = || Error::missing("ptxas", format!("remove {} to fetch it again", folder.display()));

@@ -2,9 +2,8 @@
 
 use crate::arguments::Arguments;
 use crate::checkout::{Checkout, WORKLOADS};
-use crate::driver::{self, Libcuda};
 use crate::mpi::{self, Mpi};
-use crate::{cargo, compilers, ensure};
+use crate::{cargo, compilers, driver, ensure};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -30,7 +29,7 @@ pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
 
 pub fn cargo(_: &Checkout, arguments: Arguments) -> Result<()> {
     compilers::prepare(Compiler::forced()?)?;
-    hand_over(Libcuda::prepare()?.apply(&mut cargo::at(Path::new("."))).args(arguments.rest()))
+    hand_over(cargo::at(Path::new(".")).args(arguments.rest()))
 }
 
 /// Builds the `warpweft` command for this machine.
@@ -41,10 +40,10 @@ pub fn build_command(checkout: &Checkout, forced: Option<Compiler>, mpi: Option<
         .args(mpi.map(|_| "--features=mpi"));
     if driver::find_driver().is_some() {
         build.env(compiler::VARIABLE, compilers::prepare(forced)?.to_string());
-        Libcuda::prepare()?.apply(&mut build).arg("--features=cuda");
+        build.arg("--features=cuda");
     } else {
         let note = if forced.is_some() { ", so no kernel compiler is used" } else { "" };
-        eprintln!("There is no NVIDIA driver here: building for the CPU only{note}.");
+        note!("There is no NVIDIA driver here: building for the CPU only{note}.");
     }
     let built = cargo::executables(&mut build)?.pop();
     built

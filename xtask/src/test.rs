@@ -2,10 +2,9 @@
 
 use crate::arguments::Arguments;
 use crate::checkout::Checkout;
-use crate::driver::Libcuda;
 use crate::mpi::Mpi;
 use crate::ptxas::Ptxas;
-use crate::{cargo, compilers, heading, ptx};
+use crate::{cargo, compilers, driver, heading, ptx};
 use warpweft_build::compiler::{self, Compiler};
 use warpweft_build::error::Result;
 use warpweft_build::process;
@@ -18,14 +17,14 @@ pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
 
 pub fn test(checkout: &Checkout, forced: Option<Compiler>) -> Result<()> {
     let compilers = compilers::prepare_all(forced)?;
-    let (libcuda, mpi) = (Libcuda::prepare()?, Mpi::find());
+    let (has_driver, mpi) = (driver::find_driver().is_some(), Mpi::find());
     for &compiler in &compilers {
         heading(format!("All kernels, compiled by {compiler} and assembled"));
         ptx::check(checkout, compiler)?;
     }
 
     // Without a GPU no kernel runs, so one compiler's are enough to test with.
-    let tested = if libcuda.is_stub() { &compilers[..1] } else { &compilers };
+    let tested = if has_driver { &compilers } else { &compilers[..1] };
     for &compiler in tested {
         let but = if mpi.is_ok() { "" } else { " but mpi," };
         heading(format!("All tests, with all features{but} and kernels compiled by {compiler}"));
@@ -33,7 +32,7 @@ pub fn test(checkout: &Checkout, forced: Option<Compiler>) -> Result<()> {
         tests
             .args(["test", &checkout.all_features(compiler, mpi.is_ok()), "--no-fail-fast"])
             .args(checkout.selection(compiler));
-        process::run(libcuda.apply(&mut tests).env(compiler::VARIABLE, compiler.to_string()))?;
+        process::run(tests.env(compiler::VARIABLE, compiler.to_string()))?;
     }
 
     if compilers.contains(&Compiler::Nvvm) {
@@ -53,13 +52,12 @@ pub fn test(checkout: &Checkout, forced: Option<Compiler>) -> Result<()> {
     heading("The library's tests, without the cuda feature");
     process::run(cargo::at(&checkout.root).args(["test", "--package", "warpweft", "--tests"]))?;
 
-    if libcuda.is_stub() {
-        heading("Passed. There is no NVIDIA driver here, so the GPU tests were built but skipped");
-    } else {
-        heading("Passed");
-    }
+    heading(match has_driver {
+        true => "Passed",
+        false => "Passed. There is no NVIDIA driver here, so the GPU tests were built but skipped",
+    });
     if let Err(reason) = mpi {
-        eprintln!("The tests with several ranks were skipped. {reason}");
+        note!("The tests with several ranks were skipped. {reason}");
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Sets up the compilers that turn kernel crates into PTX.
 
 use std::process::ExitCode;
-use warpweft_build::setup;
+use warpweft_build::{note, say, setup};
 
 fn main() -> ExitCode {
     let arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
@@ -12,19 +12,19 @@ fn main() -> ExitCode {
     );
     match arguments.split_first() {
         _ if arguments.iter().any(|argument| argument == "--help" || argument == "-h") => {
-            println!("{usage}")
+            say!("{usage}")
         }
         Some((command, [])) if command == "--version" => {
-            println!("warpweft-build {}", env!("CARGO_PKG_VERSION"))
+            say!("warpweft-build {}", env!("CARGO_PKG_VERSION"))
         }
         Some((command, rest)) if command == "setup" => {
             if let Err(error) = setup::run(rest) {
-                eprintln!("error: {error}");
+                note!("error: {error}");
                 return ExitCode::FAILURE;
             }
         }
         _ => {
-            eprintln!("{usage}");
+            note!("{usage}");
             return ExitCode::from(2);
         }
     }

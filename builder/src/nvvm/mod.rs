@@ -8,7 +8,7 @@
 //! | `rust`, `llvm`, `cuda-12`, `cuda-13` | Rust 1.63, LLVM 7 and libNVVM, as fetched |
 //! | `rustc-dev` | The compiler's crates, built from source |
 //! | `published`, `backend` | The Rust-CUDA crates as published, and their patched build |
-//! | `toolchain-<digest>` | The back end, and `core` and `cuda_std` built for the GPU; one for each set of patches |
+//! | `toolchain-<digest>` | The back end, and `core` and `cuda_std` built for the GPU |
 
 mod backend;
 mod compile;
@@ -101,6 +101,7 @@ pub fn setup(options: &SetupOptions) -> Result<Toolchain> {
         backend::install(&toolchain, &rust, &llvm)?;
     }
     files::write(&Toolchain::stamp_path()?, cuda.to_string())?;
+    cache::remove_others(&toolchain.folder)?;
     Ok(toolchain)
 }
 
@@ -136,7 +137,7 @@ fn require_all(missing: Vec<Error>) -> Result<()> {
 }
 
 fn step(number: u32, what: &str) {
-    eprintln!("Setting up the nvvm compiler, step {number} of 4: {what}");
+    note!("Setting up the nvvm compiler, step {number} of 4: {what}");
 }
 
 /// An entry of this compiler's part of the cache.
@@ -144,7 +145,7 @@ fn folder(name: impl AsRef<Path>) -> Result<PathBuf> {
     Ok(cache::root()?.join("nvvm").join(name))
 }
 
-/// Projects on different versions of warpweft share the cache, so the name depends on the patches.
+/// Named by the patches, so that a project on another version of warpweft does not take it for its own.
 fn toolchain_folder() -> Result<PathBuf> {
     folder(format!("toolchain-{}", backend::digest()))
 }

@@ -100,7 +100,7 @@ impl Rust {
         cache::ensure(&rust.dev, &recipe(), || {
             // The source folder outlives an interruption, and cargo goes on where it stopped.
             cache::ensure(&source, &recipe(), || unpack_source(&source))?;
-            eprintln!("Building the compiler's crates, once: this is the long step");
+            note!("Building the compiler's crates, once: this is the long step");
             let mut build = rust.cargo(&source, &BUILD_FLAGS)?;
             build.args(["--release", "--target", HOST, "--package", "rustc-main"]);
             process::run(build.envs(BUILD_SETTINGS))?;
@@ -188,7 +188,7 @@ fn file_name(path: &Path) -> &str {
 }
 
 fn unpack_source(source: &Path) -> Result<()> {
-    eprintln!("Fetching {SOURCE_PACKAGE} from Debian");
+    note!("Fetching {SOURCE_PACKAGE} from Debian");
     let download = source.join("download");
     let archive = download_source(&download)?;
     let mut unpack = Command::new("tar");

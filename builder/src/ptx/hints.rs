@@ -1,12 +1,16 @@
 //! The made-up instructions of `warpweft-kernels`' `arch/hints.rs`.
 
 use super::blocks::{Block, Blocks};
-use super::statement::{Statement, registers};
+use super::statement::{Statement, registers, written_once};
+use std::collections::HashSet;
 
 pub const READ_ONLY: &str = "warpweft.read_only";
 /// The `exit` of a thread that has faulted.
 pub const STOP: &str = "warpweft.stop";
+pub const SAFE_KERNEL: &str = "warpweft.safe_kernel";
+pub const RAW_ONLY: &str = "warpweft.raw_only";
 const FIXED: &str = "warpweft.fixed";
+const NARROW: &str = "warpweft.narrow";
 const ROLLED: &str = "warpweft.rolled";
 const STARTS: &str = "warpweft.iteration_starts";
 const ENDS: &str = "warpweft.iteration_ends";
@@ -14,14 +18,31 @@ const ENDS: &str = "warpweft.iteration_ends";
 /// Makes a `mov` of each hint that passes a value on. That of a fixed argument has a comment with
 /// its offset in the kernel's parameter, for the host to put a constant there.
 pub fn replace_values(statements: &mut [Statement]) {
+    drop_masks(statements);
     for index in 0..statements.len() {
         let hint = &statements[index];
-        if hint.opcode == READ_ONLY || hint.opcode == FIXED {
+        if [READ_ONLY, FIXED, NARROW].contains(&hint.opcode.as_str()) {
             let offset =
                 (hint.opcode == FIXED).then(|| argument_offset(statements, hint.operand(1))).flatten();
             let hint = &mut statements[index];
             hint.opcode = "mov.b64".into();
             hint.operands[1].extend(offset.map(|offset| format!(" /* {offset} fixed */")));
+        }
+    }
+}
+
+/// The mask that told the compiler of an argument's range changes nothing. Without it ptxas reads the
+/// argument from constant memory, where it would keep a register for it.
+fn drop_masks(statements: &mut [Statement]) {
+    let (single, mut narrow) = (written_once(statements.iter()), HashSet::new());
+    for statement in statements {
+        let has_narrow_source = narrow.contains(statement.operand(1));
+        let is_copy = ["mov.b64", "mov.u64", "cvt.u32.u64"].contains(&statement.opcode.as_str());
+        if statement.operation() == "and" && has_narrow_source && statement.operand(2) == "2147483647" {
+            // This one is no instruction, and keeps the upper half known.
+            statement.operands[2] = u32::MAX.to_string();
+        } else if statement.opcode == NARROW || (is_copy && has_narrow_source) {
+            narrow.extend(single.get(statement.operand(0)).cloned());
         }
     }
 }
@@ -73,6 +94,7 @@ pub fn remove_marks(blocks: &mut Blocks) {
         if has(block, ROLLED) {
             block.statements.insert(0, Statement::new(".pragma \"nounroll\""));
         }
-        block.statements.retain(|statement| ![ROLLED, STARTS, ENDS].contains(&statement.opcode.as_str()));
+        let marks = [ROLLED, STARTS, ENDS, SAFE_KERNEL, RAW_ONLY];
+        block.statements.retain(|statement| !marks.contains(&statement.opcode.as_str()));
     }
 }

@@ -8,6 +8,7 @@ mod hints;
 mod literals;
 mod merging;
 mod parse;
+mod refusals;
 #[cfg(test)]
 mod rewriting_tests;
 mod sidestep;
@@ -15,21 +16,21 @@ mod spaces;
 mod statement;
 #[cfg(test)]
 mod tests;
+mod traffic;
 
 use crate::compiler::Compiler;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::files;
 use blocks::Blocks;
 pub(crate) use entry_name::BASE_ARCHITECTURE;
 use entry_name::Settings;
 use parse::{Item, Kind, Module};
+pub(crate) use refusals::CORE_ATOMICS;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 /// The first ISA that knows sm_90. It needs the driver of CUDA 11.8.
 const OLDEST_VERSION: (u32, u32) = (7, 8);
-/// Functions that the driver supplies.
-const SYSTEM_CALLS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 /// The host sets this variable in every module, whether the kernel reads it or not.
 const CONTEXT: &str = "warpweft_context";
 
@@ -72,7 +73,7 @@ pub fn split(ptx: &str) -> Result<Vec<Kernel>> {
     entries
         .map(|entry| {
             let items = reached(&module.items, &by_name, entry);
-            require_definitions(&module.items[entry], &items)?;
+            refusals::check(&module.items[entry], &items)?;
             Ok(assemble(module.version, &module.items[entry], &items))
         })
         .collect()
@@ -118,21 +119,6 @@ fn reached<'a>(items: &'a [Item], by_name: &HashMap<&str, Vec<usize>>, entry: us
     found.into_iter().map(|index| &items[index]).collect()
 }
 
-/// Nothing is linked to a kernel later, so a call of an undefined function would fail only on the GPU.
-fn require_definitions(entry: &Item, items: &[&Item]) -> Result<()> {
-    let defined = |name: &str| {
-        SYSTEM_CALLS.contains(&name)
-            || items.iter().any(|item| item.kind != Kind::Prototype && item.name == name)
-    };
-    match items.iter().find(|item| item.kind == Kind::Prototype && !defined(&item.name)) {
-        None => Ok(()),
-        Some(missing) => Err(Error::Invalid(format!(
-            "kernel `{}` calls `{}`, which does not exist on the GPU",
-            entry.name, missing.name
-        ))),
-    }
-}
-
 fn assemble(version: (u32, u32), entry: &Item, items: &[&Item]) -> Kernel {
     let Settings { architecture, launch_bounds } = Settings::of(&entry.name);
     let (major, minor) = version.max(OLDEST_VERSION);
@@ -149,8 +135,16 @@ fn assemble(version: (u32, u32), entry: &Item, items: &[&Item]) -> Kernel {
     let mut blocks = Blocks::of(statements);
     let (instructions, straight_iteration) = (blocks.instructions(), hints::straight_iteration(&blocks));
     hints::remove_marks(&mut blocks);
+    // A raw kernel's loads are where its author wants them.
+    let is_safe = entry.text.contains(hints::SAFE_KERNEL);
+    if is_safe {
+        traffic::sink_loads(&mut blocks);
+    }
     let runs = checks::move_first(&mut blocks);
     merging::merge_checks(&mut blocks, &runs);
+    if is_safe {
+        traffic::drop_replaced_stores(&mut blocks);
+    }
     ptx += &literals::gather(&mut blocks);
 
     for item in items {
@@ -159,7 +153,7 @@ fn assemble(version: (u32, u32), entry: &Item, items: &[&Item]) -> Kernel {
             _ => format!("\n{}\n", item.text),
         };
     }
-    let ptx = ptx.replace(hints::STOP, "exit");
+    let ptx = ptx.replace(hints::STOP, "exit").replace(&format!("{};", hints::RAW_ONLY), "");
     let local_bytes = entry.local_bytes();
     Kernel { name: entry.name.clone(), architecture, ptx, instructions, straight_iteration, local_bytes }
 }

@@ -192,3 +192,57 @@ fn moving_and_merging_checks_changes_no_result_and_no_report() {
     assert!((100..1100).contains(&faults), "{faults} of 1200 runs faulted");
     assert!(merged > 100, "checks were merged in {merged} of 300 programs");
 }
+
+/// The operations of a safe kernel that has a read-only pointer in `%rd3` and another in `%rd1`.
+fn operations(body: &str) -> String {
+    let prelude = "warpweft.safe_kernel; ld.param.u64 %rd1, [k_param_0]; ld.param.u64 %rd2, [k_param_0+8];
+                   warpweft.read_only %rd3, %rd2;";
+    let all = statements(&kernel(&format!("{prelude} {body} end: ret;")));
+    let shown = all.iter().filter(|each| each.has("global") || ["bra", "bar"].contains(&each.operation()));
+    shown.map(Statement::operation).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_load_moves_only_into_an_arm_that_alone_uses_it_and_runs_less_often() {
+    let (load, store) = ("ld.f64 %fd1, [%rd3];", "st.f64 [%rd1], %fd1;");
+    for (body, expected) in [
+        (format!("{load} @%p1 bra end; {store}"), "bra ld st"),
+        (format!("{load} @%p1 bra on; {store} on: add.f64 %fd2, %fd1, %fd1;"), "ld bra st"),
+        (format!("{load} again: @%p1 bra end; {store} bra again;"), "ld bra st bra"),
+        (format!("ld.f64 %fd1, [%rd1]; @%p1 bra end; {store}"), "ld bra st"),
+        (
+            format!("mov.b64 %rd4, %rd3; ld.f64 %fd1, [%rd4]; add.s64 %rd4, %rd4, 8; @%p1 bra end; {store}"),
+            "ld bra st",
+        ),
+    ] {
+        assert_eq!(operations(&body), expected, "{body}");
+    }
+}
+
+#[test]
+fn a_store_goes_only_if_nothing_can_see_it() {
+    for (between, expected) in [
+        ("ld.f64 %fd2, [%rd3];", "ld st"),
+        ("ld.f64 %fd2, [%rd1+16];", "st ld st"),
+        ("add.s64 %rd1, %rd1, 8;", "st st"),
+        ("bar.sync 0;", "st bar st"),
+    ] {
+        assert_eq!(
+            operations(&format!("st.f64 [%rd1], %fd1; {between} st.f64 [%rd1], %fd2;")),
+            expected,
+            "{between}"
+        );
+    }
+    assert_eq!(operations("st.f64 [%rd1], %fd1; @%p1 st.f64 [%rd1], %fd2;"), "st st");
+    assert_eq!(operations("st.f64 [%rd1], %fd1; st.f32 [%rd1], %f2;"), "st st");
+}
+
+#[test]
+fn a_mask_goes_only_if_a_hint_says_that_it_changes_nothing() {
+    let body = "warpweft.narrow %rd2, %rd1; cvt.u32.u64 %r1, %rd2; and.b32 %r2, %r1, 2147483647;
+                and.b64 %rd3, %rd2, 2147483647; and.b64 %rd4, %rd2, 255; and.b64 %rd5, %rd1, 2147483647; ret;";
+    let all = statements(&kernel(body));
+    let masks: Vec<_> =
+        all.iter().filter(|each| each.operation() == "and").map(|each| each.operand(2)).collect();
+    assert_eq!(masks, ["4294967295", "4294967295", "255", "2147483647"]);
+}

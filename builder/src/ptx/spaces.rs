@@ -128,7 +128,7 @@ fn result(statement: &Statement, values: &HashMap<String, Option<Value>>) -> Opt
         "ld" if statement.has("param") => Argument,
         "cvta" if statement.has("shared") && !statement.has("to") => Shared,
         "cvta" if statement.has("global") => operand(1)?,
-        "mov" | "warpweft" => operand(1)?,
+        "mov" => operand(1)?,
         "add" => operand(1)?.plus(operand(2)?),
         "sub" => operand(1)?.minus(operand(2)?),
         "neg" | "not" => Number.minus(operand(1)?),

@@ -1,6 +1,7 @@
 //! The statements of a function's body, and what each reads and writes.
 
 use super::parse::words;
+use std::collections::HashSet;
 
 /// Stands for all memory that a kernel may write, as if it were one more register.
 pub const MEMORY: &str = "[]";
@@ -62,6 +63,19 @@ fn outside_brackets(text: &str, wanted: char) -> Option<usize> {
 
 pub fn registers(text: &str) -> impl Iterator<Item = &str> {
     words(text).filter(|word| word.starts_with('%'))
+}
+
+/// The registers that have one value wherever they are read.
+pub fn written_once<'a>(statements: impl Iterator<Item = &'a Statement>) -> HashSet<String> {
+    let (mut once, mut again) = (HashSet::new(), HashSet::new());
+    for statement in statements {
+        for register in statement.results() {
+            if !once.insert(register.clone()) || !statement.guard.is_empty() {
+                again.insert(register);
+            }
+        }
+    }
+    &once - &again
 }
 
 impl Statement {

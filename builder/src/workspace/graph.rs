@@ -1,6 +1,6 @@
 //! Asks cargo which packages a kernel crate uses on the GPU, and where they are.
 
-use super::KernelCrate;
+use super::{KERNELS, KernelCrate};
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::{GPU_TARGET, cache, files, process};
@@ -116,6 +116,10 @@ impl Package {
     /// Whether its sources can be edited, unlike those of a registry or git package.
     pub fn is_local(&self) -> bool {
         self.metadata["source"].is_null()
+    }
+
+    pub fn is_warpwefts(&self) -> bool {
+        [KERNELS, MACROS].contains(&self.name())
     }
 
     pub fn is_kernel_crate(&self) -> bool {

@@ -15,6 +15,9 @@ use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+/// The package that has the library's own kernels.
+pub(crate) const KERNELS: &str = "warpweft-kernels";
+
 /// Features of the root that do nothing but give a build products of its own, so that cargo keeps
 /// every pass fresh.
 pub(crate) const LATER_PASSES: [&str; 2] = ["warpweft-loops-again", "warpweft-raw-kernels"];
@@ -30,6 +33,8 @@ pub struct KernelCrate {
     pub features: Vec<String>,
     /// Its `rust-version`, if it declares one.
     pub rust_version: Option<String>,
+    /// Whether the user's crates have overflow checks and debug assertions.
+    pub is_checked: bool,
 }
 
 impl KernelCrate {
@@ -55,6 +60,10 @@ pub(crate) struct Workspace {
     pub inputs: Vec<PathBuf>,
     /// The folders of the sources that can be edited.
     pub source_folders: Vec<PathBuf>,
+    /// The folders of warpweft's own packages.
+    pub library_folders: Vec<PathBuf>,
+    /// Its manifests and its lock file.
+    pub recipe: String,
 }
 
 impl Workspace {
@@ -66,7 +75,10 @@ impl Workspace {
         compiler: Compiler,
         parent: &Path,
     ) -> Result<Self> {
-        let identity = cache::digest(format!("{:?}", (&kernel_crate.folder, &kernel_crate.features)));
+        let identity = cache::digest(format!(
+            "{:?}",
+            (&kernel_crate.folder, &kernel_crate.features, kernel_crate.is_checked)
+        ));
         let folder = parent.join(format!("{}-{identity}", kernel_crate.name));
         let graph = Graph::resolve(project, kernel_crate, &files::with_suffix(&folder, "-probe"))?;
         let library = graph.packages[&graph.root].library()?;
@@ -82,6 +94,8 @@ impl Workspace {
             ],
             inputs: project.lock_file.iter().cloned().chain([project.root.join("Cargo.toml")]).collect(),
             source_folders: Vec::new(),
+            library_folders: Vec::new(),
+            recipe: graph.lock.clone(),
             folder,
         };
 
@@ -96,7 +110,9 @@ impl Workspace {
                 manifest["package"]["rust-version"] = crate::compiler::NVVM_RUST.into();
             }
             manifest::write(&folder, &manifest)?;
+            workspace.recipe += &manifest.to_string();
             link_contents(package, &folder)?;
+            workspace.library_folders.extend(package.is_warpwefts().then(|| package.folder()));
             if package.is_local() {
                 workspace.inputs.push(package.manifest_path());
                 let library = Path::new(text(&package.library()?["src_path"]));
@@ -125,6 +141,13 @@ fn root_manifest(graph: &Graph, kernel_crate: &KernelCrate) -> Result<Value> {
         manifest["features"][feature] = json!([]);
     }
     manifest["workspace"] = json!({ "resolver": "2" });
+    let users =
+        graph.packages.iter().filter(|(id, package)| graph.is_rewritten(id) && !package.is_warpwefts());
+    for (_, package) in users.filter(|_| kernel_crate.is_checked) {
+        let name = format!("{}:{}", package.name(), text(&package.metadata["version"]));
+        manifest["profile"]["release"]["package"][name] =
+            json!({ "debug-assertions": true, "overflow-checks": true });
+    }
     Ok(manifest)
 }
 

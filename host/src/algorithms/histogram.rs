@@ -3,7 +3,7 @@
 use super::{Key, Line, grid, native, pieces, resident_blocks};
 use crate::backend::Cpu;
 use crate::storage::Storage;
-use crate::{Array, Dense, Error, Layout, Result};
+use crate::{Array, Dense, Device, Error, Layout, Result};
 use std::sync::{Mutex, PoisonError};
 use warpweft_kernels::__private::algorithms::THREADS;
 use warpweft_kernels::__private::algorithms::histogram::{
@@ -29,16 +29,14 @@ pub fn histogram<T: Key>(
     edges: &[T],
 ) -> Result<Array<u64, 1>> {
     let (device, bins) = (values.device(), bins_between(edges)?);
-    let mut counts = Array::zeros(device, bins.count)?;
-    match native(device) {
-        Some(cpu) => on_cpu(cpu, Line::of(values), edges, bins, counts.as_mut_slice()?),
-        None => T::launch_histogram(
-            Line::of(values),
-            &Array::from_slice(device, edges.len(), edges)?,
-            bins,
-            &mut counts,
-        ),
-    }?;
+    let counts = Array::zeros(device, bins.count)?;
+    let edges = device.unrecorded(|| Array::from_slice(device, edges.len(), edges))?;
+    let (buffers, values, totals) =
+        ([values.storage.buffer(), counts.storage.buffer()], Line::of(values), Line::of(&counts));
+    device.routine("histogram", &buffers, move |device| match native(device) {
+        Some(cpu) => on_cpu(cpu, values, edges.as_slice()?, bins, totals),
+        None => T::launch_histogram(values, &edges, bins, totals),
+    })?;
     Ok(counts)
 }
 
@@ -57,27 +55,27 @@ fn bins_between<T: Number>(edges: &[T]) -> Result<Bins> {
     Ok(Bins { count, origin, per_unit: count as f64 / (last.to_f64() - origin) })
 }
 
-/// The lines are borrowed arrays on the device of `counts`, and `edges` are those of `bins`.
+/// The lines are borrowed arrays on `device`, and `edges` are those of `bins`.
 pub(super) fn launch<T: Number>(
+    device: &Device,
     values: Line<T>,
     edges: Line<T>,
     bins: Bins,
-    counts: &mut Array<u64, 1>,
+    counts: Line<u64>,
 ) -> Result<()>
 where
     CountBinsKernel<T>: Compiled,
 {
     let shared_bytes = if bins.count <= SHARED_BINS { size_of::<u32>() * bins.count } else { 0 };
-    let (device, grid) =
-        (counts.device().clone(), grid(resident_blocks(values.len, THREADS * BATCH), shared_bytes));
+    let grid = grid(resident_blocks(values.len, THREADS * BATCH), shared_bytes);
     // SAFETY: the kernel has the edges, counts and shared memory that it asks for.
     unsafe {
         device.launch(count_bins::<T>, grid, (values, [values.len, values.stride], edges, bins, counts))
     }
 }
 
-fn on_cpu<T: Key>(cpu: &Cpu, values: Line<T>, edges: &[T], bins: Bins, counts: &mut [u64]) -> Result<()> {
-    let (pieces, counts) = (pieces(values.len, 8 * bins.count), Mutex::new(counts));
+fn on_cpu<T: Key>(cpu: &Cpu, values: Line<T>, edges: &[T], bins: Bins, counts: Line<u64>) -> Result<()> {
+    let (pieces, turn) = (pieces(values.len, 8 * bins.count), Mutex::new(()));
     cpu.for_each("histogram", pieces.len(), values.len, &|piece| {
         let mut own = vec![0; bins.count];
         for position in pieces[piece].clone() {
@@ -86,7 +84,10 @@ fn on_cpu<T: Key>(cpu: &Cpu, values: Line<T>, edges: &[T], bins: Bins, counts: &
                 own[bin] += 1;
             }
         }
-        let mut counts = counts.lock().unwrap_or_else(PoisonError::into_inner);
-        counts.iter_mut().zip(own).for_each(|(count, own)| *count += own);
+        let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: there is a count for each bin, and the lock keeps other pieces out.
+        own.into_iter()
+            .enumerate()
+            .for_each(|(bin, own)| unsafe { counts.write(bin, counts.read(bin) + own) });
     })
 }

@@ -17,34 +17,34 @@ pub trait Sealed: Sized {
         values: Line<Self>,
         edges: &Array<Self, 1>,
         bins: Bins,
-        counts: &mut Array<u64, 1>,
+        counts: Line<u64>,
     ) -> Result<()>;
 }
 
 macro_rules! keys {
-    ($($key:ty as $binned:ty: $always:expr, $if_negative:expr;)*) => {$(
+    ($($key:ty as $binned:ty: $order:expr;)*) => {$(
         impl Key for $key {}
 
         impl Sealed for $key {
-            const ORDER: Order = Order { always: $always, if_negative: $if_negative };
+            const ORDER: Order = $order;
 
             #[inline]
-            fn launch_histogram(values: Line<Self>, edges: &Array<Self, 1>, bins: Bins, counts: &mut Array<u64, 1>) -> Result<()> {
-                super::histogram::launch::<$binned>(values.cast(), Line::of(edges).cast(), bins, counts)
+            fn launch_histogram(values: Line<Self>, edges: &Array<Self, 1>, bins: Bins, counts: Line<u64>) -> Result<()> {
+                super::histogram::launch::<$binned>(edges.device(), values.cast(), Line::of(edges).cast(), bins, counts)
             }
         }
     )*};
 }
 keys! {
-    u32 as u32: 0, 0;
-    i32 as i32: 1 << 31, 0;
-    f32 as f32: 1 << 31, u64::MAX;
-    u64 as u64: 0, 0;
-    i64 as i64: 1 << 63, 0;
-    f64 as f64: 1 << 63, u64::MAX;
+    u32 as u32: Order::of_integers(0);
+    i32 as i32: Order::of_integers(1 << 31);
+    f32 as f32: Order::of_floats(1 << 31, f32::INFINITY.to_bits() as u64);
+    u64 as u64: Order::of_integers(0);
+    i64 as i64: Order::of_integers(1 << 63);
+    f64 as f64: Order::of_floats(1 << 63, f64::INFINITY.to_bits());
 }
 #[cfg(target_pointer_width = "64")]
 keys! {
-    usize as u64: 0, 0;
-    isize as i64: 1 << 63, 0;
+    usize as u64: Order::of_integers(0);
+    isize as i64: Order::of_integers(1 << 63);
 }

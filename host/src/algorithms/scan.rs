@@ -2,6 +2,7 @@
 
 use super::{Line, grid, native, require_alike};
 use crate::backend::Cpu;
+use crate::blas::operand::{In, input};
 use crate::storage::{Storage, StorageMut};
 use crate::{Array, Dense, Device, Layout, Pod, Result};
 use warpweft_kernels::__private::algorithms::scan::{
@@ -38,7 +39,7 @@ pub fn inclusive_scan<T: Pod, O: Scan<T>>(
     output: &mut Dense<impl StorageMut, T, 1, impl Layout>,
 ) -> Result<()> {
     require_alike("inclusive_scan", input, output)?;
-    scan::<T, O>(Some(Line::of(input)), output, false)
+    scan::<T, O>(Some(&self::input(input)), output, false)
 }
 
 /// Like [`inclusive_scan`], but `output[i]` leaves `input[i]` out, and the first is the identity.
@@ -48,7 +49,7 @@ pub fn exclusive_scan<T: Pod, O: Scan<T>>(
     output: &mut Dense<impl StorageMut, T, 1, impl Layout>,
 ) -> Result<()> {
     require_alike("exclusive_scan", input, output)?;
-    scan::<T, O>(Some(Line::of(input)), output, true)
+    scan::<T, O>(Some(&self::input(input)), output, true)
 }
 
 /// [`inclusive_scan`] of an array into itself.
@@ -78,19 +79,20 @@ pub fn exclusive_scan_in_place<T: Pod, O: Scan<T>>(
     scan::<T, O>(None, array, true)
 }
 
-/// `input`, if it is not `output` itself, is a borrowed array of that length on that device.
+/// `input`, if it is not `output` itself, has that length and device.
 fn scan<T: Pod, O: Scan<T>>(
-    input: Option<Line<T>>,
+    input: Option<&In<T, 1>>,
     output: &mut Dense<impl StorageMut, T, 1, impl Layout>,
     exclusive: bool,
 ) -> Result<()> {
-    let to = Line::of(output);
-    let from = input.unwrap_or(to);
-    match native(output.device()) {
+    let (to, buffer) = (Line::of(output), output.storage.buffer());
+    let (from, buffers) =
+        input.map_or((to, [buffer; 2]), |input| (Line::of(input), [input.storage.buffer(), buffer]));
+    output.device().routine("scan", &buffers, move |device| match native(device) {
         _ if to.len == 0 => Ok(()),
         Some(cpu) => on_cpu::<T, O>(cpu, from, to, exclusive),
-        None => on_gpu::<T, O>(output.device(), from, to, exclusive),
-    }
+        None => on_gpu::<T, O>(device, from, to, exclusive),
+    })
 }
 
 fn on_gpu<T: Pod, O: Scan<T>>(device: &Device, from: Line<T>, to: Line<T>, exclusive: bool) -> Result<()> {

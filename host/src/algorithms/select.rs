@@ -86,6 +86,7 @@ impl Selection {
     /// `keep` is an array on `device`, borrowed for as long as the selection is used.
     #[inline]
     fn count(device: &Device, keep: Line<u8>) -> Result<Self> {
+        device.require_not_recording("select")?;
         let segments = keep.len.div_ceil(SEGMENT);
         let mut selection = Self { keep, offsets: Array::zeros(device, segments + 1)?, total: 0 };
         let counts = Line::of(&selection.offsets);

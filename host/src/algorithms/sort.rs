@@ -2,6 +2,7 @@
 
 use super::{Key, Line, grid, native, pieces, require_alike, resident_blocks, unwritten};
 use crate::backend::Cpu;
+use crate::blas::operand::{Out, Unbound};
 use crate::storage::StorageMut;
 use crate::{Array, Dense, Device, Layout, Pod, Result};
 use bytemuck::Zeroable;
@@ -13,8 +14,8 @@ use warpweft_kernels::__private::algorithms::sort::{
 };
 use warpweft_kernels::Compiled;
 
-/// Sorts `keys` into rising order; floats as by [`f64::total_cmp`], which puts −0 before 0 and a
-/// NaN at the end that its sign says. Every key keeps its bits, so all devices give the same.
+/// Sorts `keys` into rising order, with −0 before 0. NaNs of either sign come last, in the order that they
+/// had. Every key keeps its bits.
 ///
 /// It takes a second array of that size from the device's pool, and on a GPU up to 7% more.
 ///
@@ -27,13 +28,17 @@ use warpweft_kernels::Compiled;
 /// # Ok::<(), warpweft::Error>(())
 /// ```
 pub fn sort<K: Key>(keys: &mut Dense<impl StorageMut, K, 1, impl Layout>) -> Result<()> {
-    without_gaps(keys, |device, keys| {
-        let nothing = Line::<()> { first: std::ptr::dangling_mut(), stride: 1, len: keys.len };
-        if const { size_of::<K>() == 4 } {
-            sort_words::<u32, (), 32>(device, (keys.cast(), nothing), K::ORDER)
-        } else {
-            sort_words::<u64, (), 16>(device, (keys.cast(), nothing), K::ORDER)
-        }
+    let (device, buffers, keys) = (keys.device(), [keys.storage.buffer()], Unbound::of(keys));
+    device.routine("sort", &buffers, move |device| {
+        // SAFETY: the array is borrowed exclusively, or kept.
+        without_gaps(unsafe { keys.on(device) }, |keys| {
+            let nothing = Line::<()> { first: std::ptr::dangling_mut(), stride: 1, len: keys.len };
+            if const { size_of::<K>() == 4 } {
+                sort_words::<u32, (), 32>(device, (keys.cast(), nothing), K::ORDER)
+            } else {
+                sort_words::<u64, (), 16>(device, (keys.cast(), nothing), K::ORDER)
+            }
+        })
     })
 }
 
@@ -55,31 +60,34 @@ pub fn sort_pairs<K: Key, V: Key>(
     values: &mut Dense<impl StorageMut, V, 1, impl Layout>,
 ) -> Result<()> {
     require_alike("sort_pairs", keys, values)?;
-    without_gaps(keys, |_, keys| {
-        without_gaps(values, |device, values| {
-            if const { size_of::<K>() == 4 && size_of::<V>() == 4 } {
-                sort_words::<u32, u32, 20>(device, (keys.cast(), values.cast()), K::ORDER)
-            } else if const { size_of::<K>() == 4 } {
-                sort_words::<u32, u64, 14>(device, (keys.cast(), values.cast()), K::ORDER)
-            } else if const { size_of::<V>() == 4 } {
-                sort_words::<u64, u32, 14>(device, (keys.cast(), values.cast()), K::ORDER)
-            } else {
-                sort_words::<u64, u64, 10>(device, (keys.cast(), values.cast()), K::ORDER)
-            }
+    let (device, buffers) = (keys.device(), [keys.storage.buffer(), values.storage.buffer()]);
+    let (keys, values) = (Unbound::of(keys), Unbound::of(values));
+    device.routine("sort_pairs", &buffers, move |device| {
+        // SAFETY: both are borrowed exclusively, or kept.
+        let (keys, values) = unsafe { (keys.on(device), values.on(device)) };
+        without_gaps(keys, |keys| {
+            without_gaps(values, |values| {
+                if const { size_of::<K>() == 4 && size_of::<V>() == 4 } {
+                    sort_words::<u32, u32, 20>(device, (keys.cast(), values.cast()), K::ORDER)
+                } else if const { size_of::<K>() == 4 } {
+                    sort_words::<u32, u64, 14>(device, (keys.cast(), values.cast()), K::ORDER)
+                } else if const { size_of::<V>() == 4 } {
+                    sort_words::<u64, u32, 14>(device, (keys.cast(), values.cast()), K::ORDER)
+                } else {
+                    sort_words::<u64, u64, 10>(device, (keys.cast(), values.cast()), K::ORDER)
+                }
+            })
         })
     })
 }
 
 /// Lets `change` work on the array or, if it has gaps, on a copy that then replaces it.
-fn without_gaps<T: Pod>(
-    array: &mut Dense<impl StorageMut, T, 1, impl Layout>,
-    change: impl FnOnce(&Device, Line<T>) -> Result<()>,
-) -> Result<()> {
+fn without_gaps<T: Pod>(mut array: Out<T, 1>, change: impl FnOnce(Line<T>) -> Result<()>) -> Result<()> {
     if array.is_packed() {
-        return change(array.device(), Line::of(array));
+        return change(Line::of(&array));
     }
     let packed = array.try_clone()?;
-    change(array.device(), Line::of(&packed))?;
+    change(Line::of(&packed))?;
     array.copy_from(&packed)
 }
 
@@ -133,7 +141,8 @@ fn each_pass<K: Word, V: Pod>(
     let sides = [pairs, if in_place { pairs } else { (Line::of(&spare.0), Line::of(&spare.1)) }];
     (0..passes).try_for_each(|number| {
         let only_in = |pass| if number == pass { order } else { Order::zeroed() };
-        let pass = Pass { len, number, encode: only_in(0), decode: only_in(passes - 1) };
+        let pass =
+            Pass { len, number, encode: only_in(0), decode: only_in(passes - 1), greatest: order.greatest };
         run(sides[number % 2], sides[1 - number % 2], pass)
     })
 }
@@ -142,7 +151,7 @@ fn pass_on_cpu<K: Word, V: Pod>(cpu: &Cpu, from: Pairs<K, V>, to: Pairs<K, V>, p
     let pieces = pieces(pass.len, 0);
     // SAFETY: it is called with positions inside the array.
     let key_at = |position| unsafe { from.0.read(position) }.encode(pass.encode);
-    let digit = |key: K| key.digit(pass.number as u32) as usize;
+    let digit = |key: K| key.ranked(pass.greatest).digit(pass.number as u32) as usize;
 
     let mut targets = vec![[0_usize; RADIX]; pieces.len()];
     let counts = Line::of_slice(&mut targets);
@@ -162,8 +171,7 @@ fn pass_on_cpu<K: Word, V: Pod>(cpu: &Cpu, from: Pairs<K, V>, to: Pairs<K, V>, p
         let mut next = targets[piece];
         for position in pieces[piece].clone() {
             let key = key_at(position);
-            // The bound matters only if a graph changed the keys since they were counted.
-            let target = next[digit(key)].min(pass.len - 1);
+            let target = next[digit(key)];
             next[digit(key)] += 1;
             // SAFETY: the counts give each pair its own target.
             unsafe {

@@ -15,34 +15,34 @@ impl<S: StorageMut, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
         if self.shape() != source.shape() {
             return Err(Error::shape_mismatch("copy_from", &self.shape(), &source.shape()));
         }
-        self.copy_strided(source.first, source.strides())
+        let (to, from, axes) = (self.first.cast(), source.first.cast(), self.axes_from(source.strides()));
+        // SAFETY: `self` is borrowed exclusively, so the two are apart.
+        let work = move |device: &Device| unsafe { copy(device, to, from, size_of::<T>(), &axes) };
+        self.device().routine("copy_from", &[self.storage.buffer(), source.storage.buffer()], work)
     }
 
     /// Sets every element to `value`.
     pub fn fill(&mut self, value: T) -> Result<()> {
-        let (device, bytes) = (self.device(), self.len() * size_of::<T>());
-        if bytes == 0 {
-            return Ok(());
-        }
-        if self.is_packed()
-            // SAFETY: the elements are that many bytes in a row, borrowed exclusively.
-            && unsafe { fill_packed(device, self.first.cast(), bytes, bytemuck::bytes_of(&value)) }?
-        {
-            return Ok(());
-        }
-        let pattern = Array::from_slice(self.device(), 1, &[value])?;
-        self.copy_strided(pattern.first, [0; R])
+        let (first, bytes) = (self.first.cast(), self.len() * size_of::<T>());
+        let (is_packed, axes) = (self.is_packed(), self.axes_from([0; R]));
+        // SAFETY: the elements are borrowed exclusively, and if packed are that many bytes in a row.
+        self.device().routine("fill", &[self.storage.buffer()], move |device| unsafe {
+            if bytes == 0 || is_packed && fill_packed(device, first, bytes, bytemuck::bytes_of(&value))? {
+                return Ok(());
+            }
+            let pattern = device.unrecorded(|| Array::from_slice(device, 1, &[value]))?;
+            device.keep(pattern.storage.buffer(), "fill")?;
+            copy(device, first, pattern.first.cast(), size_of::<T>(), &axes)
+        })
     }
 
-    /// `from` with `strides` is another array on this device, of this shape.
-    fn copy_strided(&mut self, from: *mut T, strides: [usize; R]) -> Result<()> {
-        let axes: [Axis; R] = std::array::from_fn(|axis| Axis {
+    /// Those of a copy from an array of this shape that has these `strides`.
+    fn axes_from(&self, strides: [usize; R]) -> [Axis; R] {
+        std::array::from_fn(|axis| Axis {
             extent: self.geometry.shape[axis],
             to_stride: self.geometry.strides[axis],
             from_stride: strides[axis],
-        });
-        // SAFETY: `self` is borrowed exclusively, so the two are apart.
-        unsafe { copy(self.device(), self.first.cast(), from.cast(), size_of::<T>(), &axes) }
+        })
     }
 }
 
@@ -95,7 +95,8 @@ unsafe fn copy(
     let range = [axes[1..].iter().map(|axis| axis.extent).product(), axes[0].extent];
     // SAFETY: the caller's two arrays, and the range is the plan's own.
     unsafe {
-        if range[0] == 1 && axes[0].to_stride == 1 && axes[0].from_stride == 1 {
+        // A GPU's graph holds only kernels.
+        if range[0] == 1 && axes[0].to_stride == 1 && axes[0].from_stride == 1 && !device.is_recording() {
             return device.backend().copy(to, from, range[1] * word);
         }
         let plan = (Planned(Plan::new(to, from, axes)),);

@@ -16,10 +16,14 @@ const PIECE_BYTES: usize = 8 << 20;
 impl<T: Pod, const R: usize, L: Layout> Array<T, R, L> {
     /// `geometry` is packed in the order of `L`, and its size does not overflow.
     pub(crate) fn allocate(device: &Device, geometry: Geometry<R>, contents: Contents) -> Result<Self> {
-        let buffer = Buffer::new(device, geometry.elements() * size_of::<T>(), contents)?;
+        let bytes = geometry.elements() * size_of::<T>();
+        // What a graph is to write may be read before it has.
+        let contents = if device.is_recording() { Contents::Zeros } else { contents };
+        let allocate = || Buffer::new(device, bytes, contents).map(Arc::new);
+        let buffer = device.recorded_scratch(bytes, allocate).unwrap_or_else(allocate)?;
         let first = buffer.address().cast();
-        // SAFETY: the buffer holds exactly these elements.
-        Ok(unsafe { Self::from_parts(Owned(Arc::new(buffer)), first, geometry) })
+        // SAFETY: the buffer holds these elements.
+        Ok(unsafe { Self::from_parts(Owned(buffer), first, geometry) })
     }
 
     /// A zero-based array without gaps, its elements not yet written.
@@ -30,12 +34,28 @@ impl<T: Pod, const R: usize, L: Layout> Array<T, R, L> {
 
     /// An array whose bytes are all 0.
     pub fn zeros(device: &Device, shape: impl IntoShape<R, Layout = L>) -> Result<Self> {
-        Self::allocate(device, shape::geometry::<T, R, _>(shape)?, Contents::Zeros)
+        let mut array = Self::allocate(device, shape::geometry::<T, R, _>(shape)?, Contents::Zeros)?;
+        if device.is_recording() {
+            array.fill(T::zeroed())?;
+        }
+        Ok(array)
+    }
+
+    /// Has `make` give an array its elements now. A graph that is being recorded does so again at each replay.
+    fn made(device: &Device, make: impl FnOnce() -> Result<Self>) -> Result<Self> {
+        let mut array = device.unrecorded(make)?;
+        if device.is_recording() {
+            array.copy_from(&device.unrecorded(|| array.try_clone())?)?;
+        }
+        Ok(array)
     }
 
     /// An array with `value` everywhere.
     pub fn filled(device: &Device, shape: impl IntoShape<R, Layout = L>, value: T) -> Result<Self> {
         let mut array = Self::allocate(device, shape::geometry::<T, R, _>(shape)?, Contents::Any)?;
+        if device.is_recording() {
+            device.unrecorded(|| array.fill(value))?;
+        }
         array.fill(value)?;
         Ok(array)
     }
@@ -43,13 +63,22 @@ impl<T: Pod, const R: usize, L: Layout> Array<T, R, L> {
     /// A copy of `elements`, which are in the order of the shape's layout.
     pub fn from_slice(device: &Device, shape: impl IntoShape<R, Layout = L>, elements: &[T]) -> Result<Self> {
         let geometry = over_slice("from_slice", shape, elements)?;
-        let mut array = Self::allocate(device, geometry, Contents::Any)?;
-        array.copy_from_slice(elements)?;
-        Ok(array)
+        Self::made(device, || {
+            let mut array = Self::allocate(device, geometry, Contents::Any)?;
+            array.copy_from_slice(elements).map(|()| array)
+        })
     }
 
     /// An array of `element(index)`, called on the host in the order of the layout.
     pub fn from_fn<S: IntoShape<R, Layout = L>>(
+        device: &Device,
+        shape: S,
+        element: impl FnMut(S::Index) -> T,
+    ) -> Result<Self> {
+        Self::made(device, || Self::upload_each(device, shape, element))
+    }
+
+    fn upload_each<S: IntoShape<R, Layout = L>>(
         device: &Device,
         shape: S,
         mut element: impl FnMut(S::Index) -> T,
@@ -142,6 +171,11 @@ impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
         Array::allocate(device, geometry, Contents::Any)
     }
 
+    /// A copy of an array that never changes, made now even while a graph is recorded.
+    pub(crate) fn constant_on(&self, device: &Device) -> Result<Array<T, R, L>> {
+        device.unrecorded(|| self.to_device(device))
+    }
+
     /// A copy on the same device, without gaps.
     pub fn try_clone(&self) -> Result<Array<T, R, L>> {
         let mut copy = self.alike(self.device())?;
@@ -154,6 +188,8 @@ impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
         if device == self.device() {
             return self.try_clone();
         }
+        self.device().require_not_recording("to_device")?;
+        device.require_not_recording("to_device")?;
         let mut copy = self.alike(device)?;
         copy.copy_from_slice(&self.to_vec()?)?;
         Ok(copy)

@@ -10,7 +10,6 @@ mod views;
 pub(crate) use copy::{Listed, copy_by_list};
 pub use shape::{Fortran, IntoShape};
 pub(crate) use shape::{geometry, has_layout, is_packed};
-pub(crate) use transfer::host_zeros;
 
 use crate::{Device, Layout, Pod, RowMajor};
 use std::fmt;

@@ -5,8 +5,9 @@
 use super::Dense;
 use super::storage::{Storage, StorageMut};
 use crate::launch::range::{Span, Spans};
-use crate::{Error, Layout, Pod, Result};
+use crate::{ArrayViewMut, Error, Layout, Pod, Result, RowMajor, host_memory};
 use std::sync::Arc;
+use warpweft_kernels::__private::Geometry;
 use warpweft_kernels::{Coordinate, Index};
 
 /// `bytemuck::cast_slice`, for elements of size 0 too.
@@ -14,18 +15,11 @@ pub(super) fn bytes<T: Pod>(elements: &[T]) -> &[u8] {
     bytemuck::try_cast_slice(elements).unwrap_or_default()
 }
 
-/// `vec![zero; len]`, with an error where that would abort.
-pub(crate) fn host_zeros<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory {
-        bytes: len.saturating_mul(size_of::<T>()),
-        device: "the host".into(),
-    })
-}
-
 impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     /// Waits for queued work and returns the elements, in the order of the layout.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let mut elements = host_zeros(self.len())?;
+        self.device().require_not_recording("to_vec")?;
+        let mut elements = host_memory::zeros(self.len())?;
         self.copy_to_slice(&mut elements)?;
         Ok(elements)
     }
@@ -33,6 +27,7 @@ impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     /// Waits for queued work and copies the elements out, in the order of the layout.
     pub fn copy_to_slice(&self, elements: &mut [T]) -> Result<()> {
         self.require_len("copy_to_slice", elements.len())?;
+        self.device().require_not_recording("copy_to_slice")?;
         if !self.is_packed() {
             return self.try_clone()?.copy_to_slice(elements);
         }
@@ -46,6 +41,7 @@ impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
 
     /// Waits for queued work and reads one element.
     pub fn get(&self, index: impl Index<Axes = [usize; R]>) -> Result<T> {
+        self.device().require_not_recording("get")?;
         let mut value = T::zeroed();
         // SAFETY: the element is in the array.
         unsafe {
@@ -71,6 +67,7 @@ impl<S: Storage, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     }
 
     pub(crate) fn require_no_graph(&self, operation: &str) -> Result<()> {
+        self.device().require_not_recording(operation)?;
         match self.storage.buffer() {
             Some(buffer) if Arc::strong_count(buffer) > 1 => Err(Error::invalid(
                 operation,
@@ -118,10 +115,12 @@ impl<S: StorageMut, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
     /// Replaces the elements, given in the order of the layout, after the work queued so far.
     pub fn copy_from_slice(&mut self, elements: &[T]) -> Result<()> {
         self.require_len("copy_from_slice", elements.len())?;
-        if !self.is_packed() {
-            let mut packed = self.alike(self.device())?;
-            packed.copy_from_slice(elements)?;
-            return self.copy_from(&packed);
+        if !self.is_packed() || self.device().is_recording() {
+            let staged = self.device().unrecorded(|| {
+                let mut packed = self.alike(self.device())?;
+                packed.copy_from_slice(elements).map(|()| packed)
+            })?;
+            return self.copy_from(&staged);
         }
         // SAFETY: the array is that many bytes in a row, borrowed exclusively.
         unsafe { self.device().backend().upload(self.first.cast(), bytes(elements)) }
@@ -129,10 +128,11 @@ impl<S: StorageMut, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
 
     /// Replaces one element, after the work queued so far.
     pub fn set(&mut self, index: impl Index<Axes = [usize; R]>, value: T) -> Result<()> {
+        let (first, geometry) = (self.element("set", index)?, Geometry::packed::<RowMajor>([1]));
         // SAFETY: the element is in the array, borrowed exclusively.
-        unsafe {
-            self.device().backend().upload(self.element("set", index)?.cast(), bytemuck::bytes_of(&value))
-        }
+        let mut element: ArrayViewMut<T, 1> =
+            unsafe { Dense::from_parts(self.view_mut().storage, first, geometry) };
+        element.copy_from_slice(&[value])
     }
 
     /// [`as_slice`](Self::as_slice), for writing.

@@ -78,8 +78,11 @@ impl<S: Borrow, T: Pod, const R: usize, L: Layout> Dense<S, T, R, L> {
         if spans.colour.is_some() {
             return Err(Error::invalid("slice", "one colour of an array is not an array"));
         }
-        spans.require_valid_steps("slice")?;
         let axes = spans.axes();
+        if axes.iter().any(|span| span.backward > 0) {
+            return Err(spans.outside(&self.shape(), &self.lower_bounds(), &"a slice that runs backward"));
+        }
+        spans.require_valid_steps("slice")?;
         // An empty axis must not hide another that is out of bounds.
         let checked: [Span; R] =
             std::array::from_fn(|axis| if axes[axis].extent == 0 { Span::between(0, 1) } else { axes[axis] });

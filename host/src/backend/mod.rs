@@ -65,6 +65,13 @@ pub(crate) struct Hardware {
     pub cooperates: bool,
 }
 
+impl Hardware {
+    /// The other generations take the instruction too, but have no hardware for it.
+    pub fn has_f64_tensor_cores(self) -> bool {
+        matches!(self.arch, 80 | 90 | 100)
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Usage(AtomicUsize);
 
@@ -82,11 +89,10 @@ impl Backend {
         }
     }
 
-    /// `None` on the CPU. The emulator poses as a tiny card, so that small tests reach every path.
+    /// `None` on the CPU.
     pub fn hardware(&self) -> Option<Hardware> {
-        let emulated = Hardware { arch: 90, multiprocessors: 2, shared_bytes: 227 << 10, cooperates: false };
         match self {
-            Self::Cpu(cpu) => cpu.emulates().then_some(emulated),
+            Self::Cpu(cpu) => cpu.emulated,
             Self::Cuda(cuda) => Some(cuda.hardware()),
         }
     }
@@ -94,7 +100,7 @@ impl Backend {
     /// `None` if there is too little memory.
     pub fn allocate(&self, bytes: usize, contents: Contents) -> Result<Option<*mut u8>> {
         let address = match self {
-            Self::Cpu(cpu) => cpu.memory.allocate(bytes, contents),
+            Self::Cpu(cpu) => cpu.memory.allocate(&cpu.workers, bytes, contents),
             Self::Cuda(cuda) => cuda.allocate(bytes, contents)?,
         };
         if address.is_some() {

@@ -52,7 +52,11 @@ pub fn gemm_up_to<T: Real>(
         return Err(Error::shape_mismatch("gemm, A B into C", &[m, n], &c.shape()));
     }
     let hardware = c.device().backend().hardware().map(|all| Hardware { arch: all.arch.min(newest), ..all });
-    let product = Product::assigning(Block::of(c), Block::of(a), Block::of(b));
-    // SAFETY: C is borrowed exclusively.
-    unsafe { Product { alpha, beta, ..product }.run_on(hardware) }
+    let (device, buffers) = (c.device(), [a.storage.buffer(), b.storage.buffer(), c.storage.buffer()]);
+    let matrices = [Block::of(c).matrix, Block::of(a).matrix, Block::of(b).matrix];
+    device.routine("gemm", &buffers, move |device| {
+        let [c, a, b] = matrices.map(|matrix| Block { device, matrix });
+        // SAFETY: they are borrowed or kept, and C exclusively.
+        unsafe { Product { alpha, beta, ..Product::assigning(c, a, b) }.run_on(hardware) }
+    })
 }

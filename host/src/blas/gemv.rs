@@ -1,6 +1,6 @@
 //! A dense matrix times a vector.
 
-use super::operand::{In, Out, input, native, output, require_product, rows_are_dense, scratch};
+use super::operand::{In, Out, Unbound, input, native, output, require_product, rows_are_dense, scratch};
 use crate::backend::{Cpu, Shared};
 use crate::launch::real::for_real;
 use crate::storage::{Storage, StorageMut};
@@ -20,12 +20,17 @@ pub fn gemv<T: Real>(
     beta: T,
     y: &mut Dense<impl StorageMut, T, 1, impl Layout>,
 ) -> Result<()> {
-    checked(alpha, input(a), input(x), beta, output(y))
+    require_product("gemv", a.device(), a.shape(), x, y)?;
+    let (device, buffers) = (a.device(), [a.storage.buffer(), x.storage.buffer(), y.storage.buffer()]);
+    let (a, x, y) = (Unbound::of(a), Unbound::of(x), Unbound::of(y));
+    // SAFETY: they are borrowed or kept, and `y` exclusively.
+    device.routine("gemv", &buffers, move |device| unsafe {
+        checked(alpha, a.on(device).view(), x.on(device).view(), beta, y.on(device))
+    })
 }
 
 fn checked<T: Real>(mut alpha: T, mut a: In<T, 2>, x: In<T, 1>, beta: T, y: Out<T, 1>) -> Result<()> {
     let [rows, columns] = a.shape();
-    require_product("gemv", a.device(), a.shape(), &x, &y)?;
     if rows == 0 {
         return Ok(());
     }
@@ -50,7 +55,8 @@ fn multiply<T: Real>(alpha: T, a: In<T, 2>, mut x: In<T, 1>, beta: T, y: Out<T, 
     let slices = match native(device) {
         Some(_) => (CPU_TASKS / rows.div_ceil(cpu_rows(&a)))
             .min(rows * columns / CPU_TASK_ELEMENTS)
-            .min(columns / 64),
+            .min(columns / 64)
+            .max(columns.div_ceil(LONGEST_SUM)),
         None => {
             let lane_bits = lane_bits(&a);
             (GPU_BLOCKS / rows.div_ceil(1 << (THREAD_BITS - lane_bits)))
@@ -102,6 +108,9 @@ fn pass_on_gpu<T: Real>(alpha: T, a: In<T, 2>, x: In<T, 1>, beta: T, mut y: Out<
     // SAFETY: the shapes were checked, and the grid is the split's.
     unsafe { a.device().launch(for_real!(gemv::<T>), grid, (&mut y, &a, &x, alpha, beta, split)) }
 }
+
+/// The error of a running sum grows with its length: at this one it is 3 × 10⁻⁴ in `f32` for equal terms.
+pub(crate) const LONGEST_SUM: usize = 1 << 15;
 
 const CPU_TASKS: usize = 256;
 const CPU_TASK_ELEMENTS: usize = 1 << 15;

@@ -24,6 +24,7 @@ mod transpose;
 mod vector;
 
 pub use gemm::{gemm, gemm_up_to};
+pub(crate) use gemv::LONGEST_SUM;
 pub use gemv::gemv;
 pub use spmv::spmv;
 pub(crate) use spmv::spmv_with_dots;

@@ -21,6 +21,23 @@ pub(crate) fn output<T: Pod, const R: usize>(
     from_zero(array.view_mut())
 }
 
+/// An operand without its borrow, for a [routine](Device::routine).
+#[derive(Clone, Copy)]
+pub(crate) struct Unbound<T, const R: usize>(*mut T, Geometry<R>);
+
+impl<T: Pod, const R: usize> Unbound<T, R> {
+    pub fn of(array: &Dense<impl Storage, T, R, impl Layout>) -> Self {
+        Self(array.first, Geometry { lower: [0; R], ..array.geometry })
+    }
+
+    /// # Safety
+    /// The array is still there, on `device`, and is written only if it may be.
+    pub unsafe fn on(self, device: &Device) -> Out<'_, T, R> {
+        // SAFETY: the caller's promise.
+        unsafe { Out::at_address(device, self.0, self.1) }
+    }
+}
+
 fn from_zero<S: Storage, T: Pod, const R: usize>(
     array: Dense<S, T, R, impl Layout>,
 ) -> Dense<S, T, R, Strided> {

@@ -1,11 +1,13 @@
 //! A sparse matrix times a vector.
 
-use super::operand::{In, Out, input, native, output, require_product, scratch};
+use super::operand::{In, Out, Unbound, input, native, output, require_product, scratch};
 use crate::backend::{Cpu, Shared};
 use crate::launch::real::for_real;
+use crate::sparse::Tiling;
 use crate::storage::{Storage, StorageMut};
 use crate::{Array, ArrayView, ArrayViewMut, Csr, Dense, Grid, Layout, Real, Result, Scalar};
 use std::slice::from_raw_parts;
+use std::sync::Arc;
 use warpweft_kernels::__private::blas::gemv::blend;
 use warpweft_kernels::__private::blas::spmv::{
     SHARED_ELEMENTS, THREADS, add_dots, diagonal, finish_long_rows, multiply_tiles,
@@ -17,7 +19,7 @@ use warpweft_kernels::raw::WARP_LANES;
 /// If β is 0, `y` is not read, and if α is 0, the entries and `x` are not. The result repeats
 /// exactly on one kind of device, at any thread count. A matrix's first product waits for queued
 /// work and reads its offsets, to make a plan of about 16 bytes for each 2000 entries that the
-/// matrix keeps.
+/// matrix keeps. In a graph it does so once, while it is recorded.
 ///
 /// ```
 /// # use warpweft::{Array, Csr, Device, blas};
@@ -35,13 +37,40 @@ pub fn spmv<T: Real>(
     beta: T,
     y: &mut Dense<impl StorageMut, T, 1, impl Layout>,
 ) -> Result<()> {
-    let (x, y) = (input(x), output(y));
-    require_product("spmv", a.device(), a.shape(), &x, &y)?;
+    require_product("spmv", a.device(), a.shape(), x, y)?;
     // An infinite α must not turn an empty sum into NaN where GEMV would not.
-    let alpha = if x.is_empty() { T::ZERO } else { alpha };
-    match native(a.device()) {
-        Some(cpu) => on_cpu(cpu, [alpha, beta], a, x, y),
-        None => on_gpu([alpha, beta], a, x, y, scratch(a.device(), [0])?.view()).map(drop),
+    let factors = [if x.is_empty() { T::ZERO } else { alpha }, beta];
+    let (offsets, indices, values) = (a.offsets(), a.indices(), a.values());
+    let buffers = [
+        offsets.storage.buffer,
+        indices.storage.buffer,
+        values.storage.buffer,
+        x.storage.buffer(),
+        y.storage.buffer(),
+    ];
+    let (matrix, x, y) = (Planned::of(a)?, Unbound::of(x), Unbound::of(y));
+    // SAFETY: they are borrowed or kept, and `y` exclusively.
+    a.device().routine("spmv", &buffers, move |device| unsafe {
+        let (x, y) = (x.on(device), y.on(device));
+        match native(device) {
+            Some(cpu) => on_cpu(cpu, factors, &matrix, x.view(), y),
+            None => on_gpu(factors, &matrix, x.view(), y, scratch(device, [0])?.view()).map(drop),
+        }
+    })
+}
+
+/// A matrix without its borrow, and its plan.
+struct Planned<T> {
+    offsets: Unbound<u32, 1>,
+    indices: Unbound<u32, 1>,
+    values: Unbound<T, 1>,
+    tiling: Arc<Tiling>,
+}
+
+impl<T: Real> Planned<T> {
+    fn of(a: &Csr<T>) -> Result<Self> {
+        let [offsets, indices] = [a.offsets(), a.indices()].map(|array| Unbound::of(&array));
+        Ok(Self { offsets, indices, values: Unbound::of(&a.values()), tiling: a.tiling()? })
     }
 }
 
@@ -56,19 +85,23 @@ pub(crate) fn spmv_with_dots<T: Real>(
     let (x, y) = (input(&x), output(&mut y));
     require_product("spmv", a.device(), a.shape(), &x, &y)?;
     require_product("spmv", a.device(), a.shape(), &x, &weights)?;
-    let shares = on_gpu([T::ONE, T::ZERO], a, x, y, weights)?;
+    // SAFETY: the matrix is borrowed.
+    let shares = unsafe { on_gpu([T::ONE, T::ZERO], &Planned::of(a)?, x, y, weights) }?;
     a.device().run_into(for_real!(add_dots::<T>), shares.len(), (&shares,), dots)
 }
 
 /// Returns the shares of the dot products, unless `weights` is empty.
-fn on_gpu<T: Real>(
+///
+/// # Safety
+/// The matrix is still there, on the device of the vectors, and has their shape.
+unsafe fn on_gpu<T: Real>(
     factors: [T; 2],
-    a: &Csr<T>,
+    a: &Planned<T>,
     x: In<T, 1>,
     mut y: Out<T, 1>,
     weights: ArrayView<T, 1>,
 ) -> Result<Array<[T; 2], 1>> {
-    let (device, tiling) = (a.device(), a.tiling()?);
+    let (device, tiling) = (x.device(), &a.tiling);
     let (tiles, long_rows) = (&tiling.tiles, &tiling.long_rows);
     let mut pieces = scratch(device, [tiling.pieces])?;
     let mut shares = scratch(device, [if weights.is_empty() { 0 } else { tiles.len() + long_rows.len() }])?;
@@ -81,9 +114,9 @@ fn on_gpu<T: Real>(
             Grid::new(tiles.len() as u32, THREADS).shared_bytes(SHARED_ELEMENTS * size_of::<T>()),
             (
                 &mut y,
-                &a.offsets(),
-                &a.indices(),
-                &a.values(),
+                &a.offsets.on(device),
+                &a.indices.on(device),
+                &a.values.on(device),
                 &x,
                 factors,
                 tiles,
@@ -101,10 +134,21 @@ fn on_gpu<T: Real>(
     Ok(shares)
 }
 
-fn on_cpu<T: Real>(cpu: &Cpu, [alpha, beta]: [T; 2], a: &Csr<T>, x: In<T, 1>, y: Out<T, 1>) -> Result<()> {
-    let tiling = a.tiling()?;
+/// # Safety
+/// As for [`on_gpu`].
+unsafe fn on_cpu<T: Real>(
+    cpu: &Cpu,
+    [alpha, beta]: [T; 2],
+    a: &Planned<T>,
+    x: In<T, 1>,
+    y: Out<T, 1>,
+) -> Result<()> {
+    let (device, tiling) = (x.device(), &a.tiling);
+    // SAFETY: the caller's promise.
+    let (offsets, indices, values) =
+        unsafe { (a.offsets.on(device), a.indices.on(device), a.values.on(device)) };
     let (tiles, long_rows) = (tiling.tiles.as_slice()?, tiling.long_rows.as_slice()?);
-    let mut pieces = scratch::<T, 1>(a.device(), [tiling.pieces])?;
+    let mut pieces = scratch::<T, 1>(device, [tiling.pieces])?;
     let outputs = Shared((y.first, pieces.as_mut_ptr()));
     let ([x_stride], [y_stride]) = (x.strides(), y.strides());
     let store = |row: u32, sum: T| {
@@ -112,9 +156,9 @@ fn on_cpu<T: Real>(cpu: &Cpu, [alpha, beta]: [T; 2], a: &Csr<T>, x: In<T, 1>, y:
         // SAFETY: the row is the matrix's, and belongs to one task.
         unsafe { *target = blend(alpha, sum, beta, target) };
     };
-    cpu.for_each("spmv", tiles.len(), a.nnz() + y.len(), &|tile| {
+    cpu.for_each("spmv", tiles.len(), values.len() + y.len(), &|tile| {
         let (tile, x) = (tiles[tile], x.as_ptr());
-        let (offsets, indices, values) = (a.offsets().as_ptr(), a.indices().as_ptr(), a.values().as_ptr());
+        let (offsets, indices, values) = (offsets.as_ptr(), indices.as_ptr(), values.as_ptr());
         // SAFETY: the tile lies inside a checked pattern whose columns are those of `x`, and a piece
         // has its own element.
         unsafe {
@@ -134,12 +178,10 @@ fn on_cpu<T: Real>(cpu: &Cpu, [alpha, beta]: [T; 2], a: &Csr<T>, x: In<T, 1>, y:
         }
     })?;
     let pieces = pieces.as_slice()?;
-    cpu.beside_others(|| {
-        for long in long_rows {
-            let own = &pieces[long.first_piece as usize..][..long.pieces as usize];
-            store(long.row, own.iter().fold(T::ZERO, |sum, &piece| sum + piece));
-        }
-    });
+    for long in long_rows {
+        let own = &pieces[long.first_piece as usize..][..long.pieces as usize];
+        store(long.row, T::from_f64(own.iter().fold(0.0, |sum, piece| sum + piece.to_f64())));
+    }
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! The transpose of a matrix, as a copy.
 
-use super::operand::{In, Out, input, native, output, rows_are_dense};
+use super::operand::{In, Out, Unbound, native, rows_are_dense};
 use crate::backend::{Cpu, Shared};
 use crate::launch::real::for_real;
 use crate::storage::{Storage, StorageMut};
@@ -18,12 +18,21 @@ pub fn transpose<T: Real>(
     a: &Dense<impl Storage, T, 2, impl Layout>,
     transposed: &mut Dense<impl StorageMut, T, 2, impl Layout>,
 ) -> Result<()> {
-    let (from, mut to) = (input(a), output(transposed));
-    from.device().require_same(to.device(), "transpose")?;
-    let [rows, columns] = from.shape();
-    if to.shape() != [columns, rows] {
-        return Err(Error::shape_mismatch("transpose", &from.shape(), &to.shape()));
+    a.device().require_same(transposed.device(), "transpose")?;
+    if transposed.shape() != [a.shape()[1], a.shape()[0]] {
+        return Err(Error::shape_mismatch("transpose", &a.shape(), &transposed.shape()));
     }
+    let (from, to) = (Unbound::of(a), Unbound::of(transposed));
+    // SAFETY: both are borrowed or kept, and `to` exclusively.
+    a.device().routine(
+        "transpose",
+        &[a.storage.buffer(), transposed.storage.buffer()],
+        move |device| unsafe { checked(from.on(device).view(), to.on(device)) },
+    )
+}
+
+fn checked<T: Real>(from: In<T, 2>, mut to: Out<T, 2>) -> Result<()> {
+    let [rows, columns] = from.shape();
     match (rows_are_dense(&from), rows_are_dense(&to)) {
         (true, true) if rows.min(columns) >= WORTH_TILING => in_tiles(from, to),
         (false, false) if rows.min(columns) >= WORTH_TILING => in_tiles(from.transposed(), to.transposed()),

@@ -42,11 +42,13 @@ pub fn dot<T: Real>(
 ) -> Result<T> {
     use kernels::dot;
     require_alike("dot", x, y)?;
+    x.device().require_not_recording("dot")?;
     x.device().run(for_real!(dot::<T>), x.len(), (&input(x), &input(y)))
 }
 
 /// Σ |xᵢ|. Waits for the result.
 pub fn norm1<T: Real>(x: &Dense<impl Storage, T, 1, impl Layout>) -> Result<T> {
+    x.device().require_not_recording("norm1")?;
     x.device().run(for_real!(sum_magnitudes::<T>), x.len(), (&input(x),))
 }
 
@@ -59,6 +61,7 @@ pub fn norm1<T: Real>(x: &Dense<impl Storage, T, 1, impl Layout>) -> Result<T> {
 /// # Ok::<(), warpweft::Error>(())
 /// ```
 pub fn norm2<T: Real>(x: &Dense<impl Storage, T, 1, impl Layout>) -> Result<T> {
+    x.device().require_not_recording("norm2")?;
     let (small, middling, large) = x.device().run(for_real!(sum_squares::<T>), x.len(), (&input(x),))?;
     // `hypot` would let an infinity hide it.
     if middling.is_nan() {
@@ -71,6 +74,7 @@ pub fn norm2<T: Real>(x: &Dense<impl Storage, T, 1, impl Layout>) -> Result<T> {
 
 /// The largest |xᵢ|: NaN if there is one, and 0 for an empty vector. Waits for the result.
 pub fn norm_max<T: Real>(x: &Dense<impl Storage, T, 1, impl Layout>) -> Result<T> {
+    x.device().require_not_recording("norm_max")?;
     let largest = x.device().run(for_real!(max_magnitude::<T>), x.len(), (&input(x),))?;
     Ok(math::max(T::ZERO, largest))
 }

@@ -98,8 +98,7 @@ impl<'a, T: Pod, const R: usize> WithHalos<'a, T, R> {
     fn visible(self, binding: &Binding) -> Result<ArrayViewMut<'a, T, R>> {
         match self.step {
             None => Err(Error::invalid(binding.place, "only `Blocks::run` can refresh halos")),
-            Some(Step::Finish) => Ok(self.array.local_mut()),
-            Some(_) => self.array.block_mut(),
+            Some(step) => Ok(self.array.lent_mut(step == Step::Finish)),
         }
     }
 }
@@ -135,7 +134,7 @@ where
     }
 
     fn take_part(&mut self, stage: &mut Stage) -> Result<()> {
-        self.advance(stage)
+        self.advance(stage).map(|()| self.array.mark_stale())
     }
 }
 
@@ -148,7 +147,7 @@ where
     type Raw = View<'static, T, R, M>;
 
     fn bind(self, binding: &mut Binding) -> Result<Self::Raw> {
-        binding.view(&self.block()?)
+        binding.view(&self.block())
     }
 
     fn take_part(&mut self, stage: &mut Stage) -> Result<()> {
@@ -163,10 +162,12 @@ unsafe impl<T: Pod, const R: usize, I: Index<Axes = [usize; R]>> Argument<OwnEle
     type Raw = Placement<T, [usize; R]>;
 
     fn bind(self, binding: &mut Binding) -> Result<Self::Raw> {
-        Argument::<OwnElement<T>, I>::bind(&mut self.block_mut()?, binding)
+        self.mark_stale();
+        Argument::<OwnElement<T>, I>::bind(&mut self.lent_mut(false), binding)
     }
 
     fn take_part(&mut self, stage: &mut Stage) -> Result<()> {
+        self.mark_stale();
         stage.require_same_blocks(self.blocks())
     }
 }

@@ -100,7 +100,8 @@ impl<const R: usize> Blocks<R> {
             shell(&owned, &core).try_for_each(|edge| pieces.queue(range.within(&edge)))?;
             pieces.merged()?
         };
-        let all = if Launch::<K>::REDUCES { self.world().all_gather(own) } else { Vec::new() };
+        let all =
+            if Launch::<K>::REDUCES { self.world().gather_from_all("Blocks::run", own) } else { Vec::new() };
         Ok(K::Reduction::finish(all.into_iter().reduce(K::Reduction::merge).unwrap_or(own)))
     }
 

@@ -84,7 +84,7 @@ impl<T: Real> DistributedCsr<T> {
             let part = partition::part(shape[1], ranks, rank);
             ghost(part.start)..ghost(part.end)
         };
-        let asked = world.trade(|rank| &needed[ghosts_of(rank)])?;
+        let asked = world.trade(OPERATION, |rank| &needed[ghosts_of(rank)])?;
         let local = |asked: Vec<usize>| asked.into_iter().map(|column| column - columns.start).collect();
         let send: Lists = asked.into_iter().map(local).enumerate().collect();
         let receive: Lists = (0..ranks).map(|rank| (rank, ghosts_of(rank).collect())).collect();
@@ -110,9 +110,9 @@ impl<T: Real> DistributedCsr<T> {
         let parts = whole.map_or_else(nothing, Csr::to_parts)?;
         let rows = |rank| partition::part(shape[0], world.size(), rank);
         let entries = |rank| parts.offsets[rows(rank).start] as usize..parts.offsets[rows(rank).end] as usize;
-        let offsets = world.hand_out(|rank| &parts.offsets[rows(rank).start..=rows(rank).end])?;
-        let indices = world.hand_out(|rank| &parts.indices[entries(rank)])?;
-        let values = world.hand_out(|rank| &parts.values[entries(rank)])?;
+        let offsets = world.hand_out(OPERATION, |rank| &parts.offsets[rows(rank).start..=rows(rank).end])?;
+        let indices = world.hand_out(OPERATION, |rank| &parts.indices[entries(rank)])?;
+        let values = world.hand_out(OPERATION, |rank| &parts.values[entries(rank)])?;
         drop(parts);
         let lengths = offsets.windows(2).map(|ends| (ends[1] - ends[0]) as usize);
         let row_of_each =

@@ -87,9 +87,10 @@ impl<T: Pod> Exchange<T> {
     /// Starts an exchange. It does not wait for a GPU, which can be given other work before
     /// [`Self::send`] does.
     pub(super) fn pack(&mut self, array: &Dense<impl Storage, T, 1, impl Layout>) -> Result<()> {
+        self.plan.device().require_not_recording(OPERATION)?;
         // An error may have cut the last one short.
         self.wait();
-        self.plan.world.begin();
+        self.plan.world.begin(OPERATION);
         let (Plan { send, receive, .. }, device) = (&*self.plan, self.plan.device());
         let (from, to) = (self.outgoing.on_device(), self.incoming.on_device());
         // SAFETY: the list lies inside the array, and MPI is done with the parcel, which has its length.

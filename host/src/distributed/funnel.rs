@@ -2,8 +2,8 @@
 
 use super::partition::{Region, extents};
 use super::{Blocks, DistributedArray};
-use crate::array::host_zeros;
 use crate::files::npy::{Opened, read_error, write_header};
+use crate::host_memory;
 use crate::storage::Storage;
 use crate::{Array, ArrayView, ArrayViewMut, Dense, Device, Error, NpyElement, Pod, Result, replace_file};
 use npyz::Order;
@@ -38,7 +38,7 @@ fn bands<T, const R: usize>(blocks: &Blocks<R>) -> impl Iterator<Item = Band<R>>
 }
 
 fn room_for<T: Pod, const R: usize>(region: &Region<R>) -> Result<Vec<T>> {
-    host_zeros(extents(region).iter().product())
+    host_memory::zeros(extents(region).iter().product())
 }
 
 /// All of these are collective.
@@ -71,7 +71,7 @@ impl<T: Pod, const R: usize> DistributedArray<T, R> {
     /// Calls `take` on rank 0 with each band in turn.
     fn funnel(&self, mut take: impl FnMut(Region<R>, &[T]) -> Result<()>) -> Result<()> {
         let (world, host) = (self.blocks().world(), Device::cpu());
-        world.begin();
+        world.meet("gather or save_npy");
         let own = |owned: &Region<R>| self.local().slice::<usize>(owned.clone())?.to_vec();
         for Band { rows, parts } in bands::<T, R>(self.blocks()) {
             if world.rank() > 0 {
@@ -98,7 +98,7 @@ impl<T: Pod, const R: usize> DistributedArray<T, R> {
     /// Calls `give` on rank 0 to fill each band in turn.
     fn spread(blocks: &Blocks<R>, mut give: impl FnMut(Region<R>, &mut [T]) -> Result<()>) -> Result<Self> {
         let (world, host, mut array) = (blocks.world(), Device::cpu(), Self::zeros(blocks)?);
-        world.begin();
+        world.meet("scatter or load_npy");
         let mut keep =
             |owned: Region<R>, part: &[T]| array.local_mut().slice::<usize>(owned)?.copy_from_slice(part);
         for Band { rows, parts } in bands::<T, R>(blocks) {

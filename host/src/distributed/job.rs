@@ -1,9 +1,6 @@
-//! The start and the end of a job, and waiting in between without ever hanging.
-//!
-//! A rank that fails aborts the job. A rank that ends well tells the next one how many collective
-//! operations it made, so if some rank waits for one that will never come, one of them notices.
+//! The start and the end of a job. A rank that fails aborts it.
 
-use super::mpi::{Mpi, Request};
+use super::mpi::Mpi;
 use super::{Channel, World};
 use crate::{Device, Error};
 use std::fmt::Display;
@@ -14,8 +11,6 @@ use std::time::{Duration, Instant};
 
 /// How long a failed rank waits to learn whether the others fail too, so that one message will do.
 const GRACE: Duration = Duration::from_secs(1);
-
-const OUT_OF_STEP: &str = "all ranks must make the same collective calls in the same order";
 
 /// Joins the job that `mpirun` or `srun` started, calls `work` on every rank, and leaves the job.
 ///
@@ -83,60 +78,5 @@ impl World {
         }
         self.0.mpi.iter().for_each(Mpi::leave);
         std::process::exit(status.into())
-    }
-
-    /// Every collective operation starts with this.
-    pub(super) fn begin(&self) -> Option<&Mpi> {
-        self.0.operations.update(|count| count + 1);
-        self.others()
-    }
-
-    /// Returns only when MPI is done with the requests' memory.
-    pub(super) fn wait(&self, requests: impl IntoIterator<Item = Request>) {
-        for mut request in requests {
-            if !self.poll_until(|| request.poll()) {
-                self.fail(1, format_args!("a message was shorter than expected: {OUT_OF_STEP}"));
-            }
-        }
-    }
-
-    /// MPI's own waits would spin, and take the cores from ranks that still have work.
-    fn poll_until<V>(&self, mut poll: impl FnMut() -> Option<V>) -> V {
-        let eager = Duration::from_micros(if self.0.crowded { 100 } else { 10_000 });
-        let started = Instant::now();
-        loop {
-            if let Some(value) = poll() {
-                return value;
-            }
-            if started.elapsed() < eager {
-                std::thread::yield_now();
-            } else {
-                self.previous_has_ended();
-                std::thread::sleep(Duration::from_micros(50));
-            }
-        }
-    }
-
-    /// Fails if the rank before this one has ended without making all the calls that this one has.
-    fn previous_has_ended(&self) -> bool {
-        let previous = (self.rank() + self.size() - 1) % self.size();
-        let ended_at =
-            self.0.previous_ended_at.get().or_else(|| self.others()?.try_receive(Channel::Ending, previous));
-        self.0.previous_ended_at.set(ended_at);
-        if ended_at.is_some_and(|count| count < self.0.operations.get()) {
-            self.fail(1, format_args!("rank {previous} has ended early: {OUT_OF_STEP}"));
-        }
-        ended_at.is_some()
-    }
-
-    /// Returns once every rank has ended well. Aborting a job while some ranks leave it can hang MPI.
-    fn end_together(&self, mpi: &Mpi) {
-        let (count, next) = (self.0.operations.get().to_ne_bytes(), (self.rank() + 1) % self.size());
-        // SAFETY: the count outlasts the wait.
-        let told = unsafe { mpi.send(Channel::Ending, next, count.as_ptr(), count.len()) };
-        self.poll_until(|| self.previous_has_ended().then_some(()));
-        let mut all = vec![0_u8; self.size()];
-        // SAFETY: both outlast the wait.
-        self.wait([told, unsafe { mpi.all_gather(Channel::Ending, &[0], all.as_mut_ptr()) }]);
     }
 }

@@ -30,6 +30,7 @@ mod collectives;
 mod csr;
 mod exchange;
 mod funnel;
+mod in_step;
 mod job;
 mod launcher;
 #[cfg_attr(not(feature = "mpi"), path = "no_mpi.rs")]

@@ -9,13 +9,13 @@ use ::mpi::environment::{self, Threading, Universe};
 use ::mpi::ffi::{self, RSMPI_UINT8_T as BYTE};
 use ::mpi::topology::SimpleCommunicator;
 use ::mpi::traits::{AsRaw, Communicator, CommunicatorCollectives, Source};
-use std::cell::Cell;
+use std::cell::{Cell, Ref, RefCell};
 use std::ffi::c_int;
-use std::mem::{ManuallyDrop, MaybeUninit};
+use std::mem::MaybeUninit;
 
 pub(super) struct Mpi {
-    /// One for each [`Channel`]. They may outlive MPI, so they are never freed.
-    channels: ManuallyDrop<[SimpleCommunicator; 3]>,
+    /// One for each [`Channel`], until this rank leaves. MPICH has only about 2000 to give.
+    channels: RefCell<Vec<SimpleCommunicator>>,
     /// `None` if the program started MPI itself.
     universe: Cell<Option<Universe>>,
 }
@@ -40,12 +40,19 @@ impl Mpi {
             ));
         }
         let universe = ::mpi::initialize_with_threading(Threading::Funneled).map(|(universe, _)| universe);
-        let channels = ManuallyDrop::new([(); 3].map(|()| SimpleCommunicator::world().duplicate()));
+        let channels = RefCell::new([(); 3].map(|()| SimpleCommunicator::world().duplicate()).into());
         Ok(Some(Self { channels, universe: Cell::new(universe) }))
     }
 
     pub fn leave(&self) {
+        self.channels.borrow_mut().clear();
         drop(self.universe.take());
+    }
+
+    fn channel(&self, channel: Channel) -> Ref<'_, SimpleCommunicator> {
+        Ref::map(self.channels.borrow(), |all| {
+            all.get(channel as usize).expect("a world ends with its `run`")
+        })
     }
 
     pub fn abort(&self, status: u8) -> ! {
@@ -53,31 +60,15 @@ impl Mpi {
     }
 
     pub fn rank_and_size(&self) -> (usize, usize) {
-        (self.channels[0].rank() as usize, self.channels[0].size() as usize)
+        (self.channel(Channel::Work).rank() as usize, self.channel(Channel::Work).size() as usize)
     }
 
     /// This rank's number within its node, and the `key` of each rank there. Collective.
     pub fn on_node(&self, key: u64) -> (usize, Vec<u64>) {
-        let node = self.channels[0].split_shared(0);
+        let node = self.channel(Channel::Work).split_shared(0);
         let mut keys = vec![0; node.size() as usize];
         node.all_gather_into(&key, &mut keys[..]);
         (node.rank() as usize, keys)
-    }
-
-    /// Whether the library says that it takes addresses on a GPU.
-    pub fn is_cuda_aware(&self) -> bool {
-        // An extension, which not every library has. Open MPI 4 answers for how it was built, even
-        // while its switch is off, as it is by default in conda-forge's.
-        #[cfg(target_os = "linux")]
-        // SAFETY: both have these types wherever they exist.
-        unsafe {
-            let found = libc::dlsym(libc::RTLD_DEFAULT, c"MPIX_Query_cuda_support".as_ptr());
-            let query = std::mem::transmute::<*mut libc::c_void, Option<extern "C" fn() -> c_int>>(found);
-            let switch = libc::dlsym(libc::RTLD_DEFAULT, c"opal_cuda_support".as_ptr()).cast::<bool>();
-            query.is_some_and(|query| query() == 1) && switch.as_ref().is_none_or(|&on| on)
-        }
-        #[cfg(not(target_os = "linux"))]
-        false
     }
 
     fn start(
@@ -87,7 +78,7 @@ impl Mpi {
     ) -> Request {
         // SAFETY: a constant.
         let mut handle = unsafe { ffi::RSMPI_REQUEST_NULL };
-        call(self.channels[channel as usize].as_raw(), &mut handle);
+        call(self.channel(channel).as_raw(), &mut handle);
         Request { handle, expected: None }
     }
 
@@ -125,13 +116,10 @@ impl Mpi {
         })
     }
 
-    /// Receives a number, if it has arrived.
-    pub fn try_receive(&self, channel: Channel, from: usize) -> Option<u64> {
-        let (message, _) =
-            self.channels[channel as usize].process_at_rank(int(from)).immediate_matched_probe()?;
-        let mut bytes = [0_u8; 8];
-        message.matched_receive_into(&mut bytes[..]);
-        Some(u64::from_ne_bytes(bytes))
+    /// Receives a message of this size, if it has arrived.
+    pub fn try_receive(&self, channel: Channel, from: usize, bytes: &mut [u8]) -> bool {
+        let found = self.channel(channel).process_at_rank(int(from)).immediate_matched_probe();
+        found.map(|(message, _)| message.matched_receive_into(bytes)).is_some()
     }
 }
 

@@ -30,12 +30,11 @@ impl Mpi {
         [fn abort(&self, status: u8) -> !]
         [fn rank_and_size(&self) -> (usize, usize)]
         [fn on_node(&self, key: u64) -> (usize, Vec<u64>)]
-        [fn is_cuda_aware(&self) -> bool]
         [unsafe fn send(&self, channel: Channel, to: usize, data: *const u8, bytes: usize) -> Request]
         [unsafe fn receive(&self, from: usize, data: *mut u8, bytes: usize) -> Request]
         [unsafe fn all_gather(&self, channel: Channel, own: &[u8], all: *mut u8) -> Request]
         [unsafe fn all_to_all(&self, given: *const usize, taken: *mut usize) -> Request]
-        [fn try_receive(&self, channel: Channel, from: usize) -> Option<u64>]
+        [fn try_receive(&self, channel: Channel, from: usize, bytes: &mut [u8]) -> bool]
     }
 }
 

@@ -4,7 +4,7 @@ use super::World;
 use super::plan::Side;
 use crate::backend::{Backend, Contents, CudaPinned, CudaUnpooled};
 use crate::buffer::Buffer;
-use crate::{Error, Result};
+use crate::{Result, host_memory};
 
 /// Room for the items of one [`Side`].
 pub(super) struct Parcel {
@@ -38,8 +38,7 @@ impl Parcel {
             return Ok(Self { staging: None, for_mpi: memory.address(), memory: Memory::Pooled(memory) });
         };
         let bytes = travelling * item_bytes;
-        let pinned =
-            gpu.pin(bytes)?.ok_or_else(|| Error::OutOfMemory { bytes, device: "the host".into() })?;
+        let pinned = gpu.pin(bytes)?.ok_or_else(|| host_memory::exhausted(bytes))?;
         Ok(Self { for_mpi: gpu.settled(&pinned)?, staging: Some(pinned), memory: Memory::Pooled(memory) })
     }
 

@@ -53,7 +53,8 @@ impl Side {
 pub(super) fn complaint(world: &World, send: &Lists, receive: &Lists) -> Option<String> {
     let (own, size) = (world.rank(), world.size());
     let count = |lists: &Lists, rank: usize| lists.get(&rank).map_or(0, Vec::len);
-    let offered = world.trade_numbers(&(0..size).map(|rank| count(send, rank)).collect::<Vec<_>>());
+    let offered =
+        world.trade_numbers("Exchange::new", &(0..size).map(|rank| count(send, rank)).collect::<Vec<_>>());
     if let Some(rank) = send.keys().chain(receive.keys()).find(|&&rank| rank >= size) {
         return Some(format!("rank {own} lists rank {rank}, and there are {size} ranks"));
     }

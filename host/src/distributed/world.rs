@@ -1,10 +1,11 @@
 //! The ranks of a job, and the hardware that each gets.
 
+use super::in_step::Steps;
 use super::mpi::Mpi;
 use super::{launcher, partition};
 use crate::backend::Cuda;
 use crate::{Device, DeviceKind, Error, Result};
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
@@ -23,10 +24,7 @@ pub(super) struct Member {
     rank_in_node: usize,
     /// Whether more ranks share this one's cores than there are of those.
     pub crowded: bool,
-    /// The collective operations begun so far.
-    pub operations: Cell<u64>,
-    /// Those of the rank before this one, once it has ended.
-    pub previous_ended_at: Cell<Option<u64>>,
+    pub steps: RefCell<Steps>,
     /// The GPUs in use. The end of the job reports their last faults, and a CUDA-aware MPI needs them
     /// until it has ended.
     pub gpus: RefCell<Vec<Device>>,
@@ -98,7 +96,7 @@ impl World {
             Err(reason @ (Error::CudaFeatureOff | Error::NoGpu { .. })) => Err(reason),
             other => Ok(other?),
         };
-        let on_cpu = self.all_gather(u8::from(gpu.is_err()));
+        let on_cpu = self.gather_from_all("best_device", u8::from(gpu.is_err()));
         Ok(gpu.unwrap_or_else(|reason| {
             let count = on_cpu.iter().filter(|&&flag| flag == 1).count();
             let who = if count == self.size() {
@@ -107,20 +105,16 @@ impl World {
                 format!("{count} of {} ranks are ", self.size())
             };
             if !on_cpu[..self.rank()].contains(&1) {
-                eprintln!("warpweft: {who}running on the CPU: {reason}");
+                crate::announce(format_args!("{who}running on the CPU: {reason}"));
             }
             Device::cpu()
         }))
     }
 
-    /// Whether halos go between GPUs directly, and not through pinned host memory. They do where MPI
-    /// says that it is CUDA-aware; `WARPWEFT_CUDA_AWARE_MPI=0` or `1` overrules it.
+    /// Whether halos go between GPUs directly, and not through pinned host memory. They do with
+    /// `WARPWEFT_CUDA_AWARE_MPI=1`. MPI's own answer only tells how it was built, not whether that works.
     pub fn is_cuda_aware(&self) -> bool {
-        self.0.mpi.as_ref().is_some_and(|mpi| match std::env::var("WARPWEFT_CUDA_AWARE_MPI").as_deref() {
-            Ok("0") => false,
-            Ok("1") => true,
-            _ => mpi.is_cuda_aware(),
-        })
+        self.0.mpi.is_some() && std::env::var_os("WARPWEFT_CUDA_AWARE_MPI").is_some_and(|value| value == "1")
     }
 
     pub(super) fn keep(&self, device: &Device) {

@@ -6,7 +6,7 @@
 
 use super::launch::{End, Ends, most_lines};
 use super::passes::Passes;
-use super::tables::{Table, require_host_memory, root, table};
+use super::tables::{Table, root, table};
 use super::transform::{Axis, Direction, Transform, scratch};
 use crate::{Device, Error, Result};
 use rustfft::num_complex::Complex64;
@@ -36,7 +36,8 @@ fn padded_len<T>(device: &Device, len: usize) -> usize {
 impl<T: Real> Bluestein<T> {
     pub fn new(device: &Device, axis: Axis) -> Result<Self> {
         let (n, len) = (axis.len, padded_len::<T>(device, axis.len));
-        require_host_memory(len.saturating_mul(4 * size_of::<Complex64>()))?;
+        // rustfft aborts if it cannot allocate.
+        crate::host_memory::require_room(len.saturating_mul(4 * size_of::<Complex64>()))?;
         crate::array::geometry::<Complex<T>, 3, _>([axis.outer, len, axis.inner])?;
         let padded = Passes::new(device, Axis { len, ..axis })?.ok_or_else(|| {
             Error::invalid("fft", format!("the padded length {len} has a large prime factor"))

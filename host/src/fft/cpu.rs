@@ -1,6 +1,5 @@
 //! An axis on the CPU, by rustfft. Threads share the lines.
 
-use super::tables::require_host_memory;
 use super::transform::{Axis, Direction, Transform};
 use crate::backend::{Backend, Shared};
 use crate::{Device, Error, Result};
@@ -25,7 +24,8 @@ pub struct OnCpu<T> {
 
 impl<T: Real + FftNum> OnCpu<T> {
     pub fn new(device: &Device, axis: Axis) -> Result<Self> {
-        require_host_memory(axis.len.saturating_mul(4 * size_of::<Complex<T>>()))?;
+        // rustfft aborts if it cannot allocate.
+        crate::host_memory::require_room(axis.len.saturating_mul(4 * size_of::<Complex<T>>()))?;
         let mut planner = FftPlanner::new();
         let (forward, inverse) = (planner.plan_fft_forward(axis.len), planner.plan_fft_inverse(axis.len));
         Ok(Self { device: device.clone(), axis, forward, inverse })

@@ -15,9 +15,11 @@ mod real;
 mod tables;
 mod transform;
 
+use crate::blas::operand::Unbound;
 use crate::storage::{Storage, StorageMut};
 use crate::{Dense, Device, Error, Layout, Pod, Result, Strided};
 use std::fmt;
+use std::sync::Arc;
 use transform::{Direction, Transform};
 use warpweft_kernels::{Complex, Real};
 
@@ -173,7 +175,7 @@ struct Plan<T, const R: usize> {
     device: Device,
     shape: [usize; R],
     /// `None` for an empty shape.
-    transform: Option<Box<dyn Transform<T>>>,
+    transform: Option<Arc<dyn Transform<T>>>,
 }
 
 impl<T: Precision, const R: usize> Plan<T, R> {
@@ -182,7 +184,10 @@ impl<T: Precision, const R: usize> Plan<T, R> {
         if (0..axes.len()).any(|at| axes[at] >= R || axes[..at].contains(&axes[at])) {
             return Err(Error::invalid("fft", format!("{axes:?} are not distinct axes of shape {shape:?}")));
         }
-        let transform = (elements > 0).then(|| plan(device, &shape, axes)).transpose()?;
+        let transform = (elements > 0)
+            .then(|| device.unrecorded(|| plan(device, &shape, axes)))
+            .transpose()?
+            .map(Arc::from);
         Ok(Self { device: device.clone(), shape, transform })
     }
 
@@ -202,16 +207,21 @@ impl<T: Precision, const R: usize> Plan<T, R> {
         output: &mut Dense<impl StorageMut, B, R, impl Layout>,
         shapes: [[usize; R]; 2],
     ) -> Result<()> {
-        let (input, mut output) = (input.view().into_layout()?, output.view_mut().into_layout()?);
+        let (input, output) = (input.view().into_layout()?, output.view().into_layout()?);
         let ready = [self.admit(&input, shapes[0])?, self.admit(&output, shapes[1])?];
-        let Some(transform) = &self.transform else { return Ok(()) };
-        let input_copy = (!ready[0]).then(|| input.try_clone()).transpose()?;
-        let output_copy = (!ready[1]).then(|| output.alike(&self.device)).transpose()?;
-        let from = input_copy.as_ref().map_or(input.first, |copy| copy.first);
-        let to = output_copy.as_ref().map_or(output.first, |copy| copy.first);
-        // SAFETY: both were admitted or are new, and the output is borrowed exclusively.
-        unsafe { transform.run(direction, to.cast(), from.cast()) }?;
-        output_copy.map_or(Ok(()), |copy| output.copy_from(&copy))
+        let Some(transform) = self.transform.clone() else { return Ok(()) };
+        let (buffers, input, output) =
+            ([input.storage.buffer, output.storage.buffer], Unbound::of(&input), Unbound::of(&output));
+        // SAFETY: both are borrowed or kept, and the output exclusively. Each was admitted, or is copied.
+        self.device.routine("fft", &buffers, move |device| unsafe {
+            let (input, mut output) = (input.on(device), output.on(device));
+            let input_copy = (!ready[0]).then(|| input.try_clone()).transpose()?;
+            let output_copy = (!ready[1]).then(|| output.alike(device)).transpose()?;
+            let from = input_copy.as_ref().map_or(input.first, |copy| copy.first);
+            let to = output_copy.as_ref().map_or(output.first, |copy| copy.first);
+            transform.run(direction, to.cast(), from.cast())?;
+            output_copy.map_or(Ok(()), |copy| output.copy_from(&copy))
+        })
     }
 
     fn apply_in_place(
@@ -219,14 +229,18 @@ impl<T: Precision, const R: usize> Plan<T, R> {
         direction: Direction,
         data: &mut Dense<impl StorageMut, Complex<T>, R, impl Layout>,
     ) -> Result<()> {
-        let mut data = data.view_mut().into_layout()?;
+        let data = data.view().into_layout()?;
         let ready = self.admit(&data, self.shape)?;
-        let Some(transform) = &self.transform else { return Ok(()) };
-        let copy = (!ready).then(|| data.try_clone()).transpose()?;
-        let first = copy.as_ref().map_or(data.first, |copy| copy.first);
-        // SAFETY: the array is borrowed exclusively and was admitted, or is new.
-        unsafe { transform.run(direction, first, first) }?;
-        copy.map_or(Ok(()), |copy| data.copy_from(&copy))
+        let Some(transform) = self.transform.clone() else { return Ok(()) };
+        let (buffers, data) = ([data.storage.buffer], Unbound::of(&data));
+        // SAFETY: the array is borrowed exclusively, or kept. It was admitted, or is copied.
+        self.device.routine("fft", &buffers, move |device| unsafe {
+            let mut data = data.on(device);
+            let copy = (!ready).then(|| data.try_clone()).transpose()?;
+            let first = copy.as_ref().map_or(data.first, |copy| copy.first);
+            transform.run(direction, first, first)?;
+            copy.map_or(Ok(()), |copy| data.copy_from(&copy))
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Roots of unity, computed in `f64` on the host.
 
-use crate::{Array, Device, Error, Result};
+use crate::{Array, Device, Result};
 use std::f64::consts::FRAC_PI_2;
 use warpweft_kernels::{Complex, Real};
 
@@ -23,12 +23,4 @@ pub fn table<T: Real>(
         let Complex { re, im } = entry(at);
         Complex::new(T::from_f64(re), T::from_f64(im))
     })
-}
-
-/// rustfft aborts if it cannot allocate, so a length that is far too large is refused before.
-pub fn require_host_memory(bytes: usize) -> Result<()> {
-    let mut room = Vec::<u8>::new();
-    let reserved = room.try_reserve_exact(bytes);
-    std::hint::black_box(&room);
-    reserved.map_err(|_| Error::OutOfMemory { bytes, device: "the host".into() })
 }

@@ -115,11 +115,11 @@ impl<T: Real> Transform<T> for EachAxis<T> {
         // SAFETY: the caller's promise.
         unsafe {
             if self.axes.is_empty() && to != from {
-                self.device.backend().copy(
-                    to.cast(),
-                    from.cast(),
-                    self.elements * size_of::<Complex<T>>(),
-                )?;
+                packed(&self.device, to, [self.elements]).copy_from(&packed(
+                    &self.device,
+                    from,
+                    [self.elements],
+                ))?;
             }
             let mut axes = self.axes.iter().enumerate();
             axes.try_for_each(|(done, axis)| axis.run(direction, to, if done == 0 { from } else { to }))

@@ -2,6 +2,7 @@
 
 mod mtx;
 pub(crate) mod npy;
+mod npy_converted;
 mod npy_header;
 
 pub use mtx::MtxElement;
@@ -13,7 +14,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 /// Has `write` fill a new file, which then takes the place of `path`. A failure leaves the old
-/// file whole.
+/// file whole. A process that is killed meanwhile leaves the new one beside it, as `NAME.….partial`.
 pub fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let attempt = || {
         // A link stays a link.
@@ -24,7 +25,13 @@ pub fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Resul
         }
         // Made as any new file is, so that it does not get a temporary file's permissions.
         let folder = target.parent().unwrap_or(&target);
-        let staged = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        let name: String =
+            target.file_name().unwrap_or_default().to_string_lossy().chars().take(48).collect();
+        let prefix = format!("{}.", name.trim_start_matches('.'));
+        let staged = tempfile::Builder::new()
+            .prefix(&prefix)
+            .suffix(".partial")
+            .make_in(folder, |path| File::create_new(path))?;
         if let Some(old) = old {
             staged.as_file().set_permissions(old.permissions())?;
         }
@@ -34,6 +41,25 @@ pub fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Resul
         staged.persist(&target).map(drop).map_err(|failed| failed.error)
     };
     attempt().map_err(|reason| Error::io("write", path, reason))
+}
+
+/// What a file that starts so is, and what to do with it, if it is an archive or holds another format's arrays.
+fn other_format(start: &[u8]) -> Option<String> {
+    if start.starts_with(b"\x93NUMPY") {
+        return Some("this is a .npy file, which `load_npy` reads".into());
+    } else if start.starts_with(b"\x89HDF") {
+        return Some("this is an HDF5 file; save its array as .npy".into());
+    }
+    match infer::get(start)?.extension() {
+        "zip" => Some("this is a zip archive, as .npz files are; unzip it, and name a file in it".into()),
+        kind @ ("tar" | "7z" | "rar") => {
+            Some(format!("this is a {kind} archive; unpack it, and name a file in it"))
+        }
+        kind @ ("gz" | "bz2" | "xz" | "zst") => {
+            Some(format!("this file is compressed as .{kind}; decompress it first"))
+        }
+        _ => None,
+    }
 }
 
 #[cfg(test)]

@@ -14,13 +14,21 @@ const MAX_BYTES: usize = 10_000;
 pub(super) fn read(file: impl Read) -> io::Result<(NpyHeader, u64)> {
     let mut start = Vec::new();
     file.take(12 + MAX_BYTES as u64).read_to_end(&mut start)?;
-    let text = text_of(&start).and_then(|text| screen(&start[text.clone()]).map(|()| text));
-    let end = text.map_err(|reason| io::Error::new(io::ErrorKind::InvalidData, reason))?.end;
-    Ok((NpyHeader::from_reader(&start[..end])?, end as u64))
+    let invalid = |reason| io::Error::new(io::ErrorKind::InvalidData, reason);
+    let text = text_of(&start).map_err(invalid)?;
+    // Python 2 wrote extents as `2L`.
+    for at in text.start + 1..text.end {
+        if start[at] == b'L' && start[at - 1].is_ascii_digit() {
+            start[at] = b' ';
+        }
+    }
+    screen(&start[text.clone()]).map_err(invalid)?;
+    Ok((NpyHeader::from_reader(&start[..text.end])?, text.end as u64))
 }
 
 fn text_of(start: &[u8]) -> Result<std::ops::Range<usize>, String> {
-    let (first, len) = match *start.strip_prefix(b"\x93NUMPY").ok_or("this is not a .npy file")? {
+    let other = || super::other_format(start).unwrap_or("this is not a .npy file".into());
+    let (first, len) = match *start.strip_prefix(b"\x93NUMPY").ok_or_else(other)? {
         [1, _, a, b, ..] => (10, usize::from(u16::from_le_bytes([a, b]))),
         [2 | 3, _, a, b, c, d, ..] => (12, u32::from_le_bytes([a, b, c, d]) as usize),
         [version @ (0 | 4..), ..] => return Err(format!("version {version} of the format is unknown")),

@@ -2,11 +2,9 @@
 
 use super::range::Spans;
 use crate::array::storage::{Storage, StorageMut};
-use crate::buffer::Buffer;
 use crate::distributed::Stage;
 use crate::{Dense, Device, Error, Result, Scalar};
 use std::fmt;
-use std::sync::Arc;
 use warpweft_kernels::__private::{
     Axes, End, Geometry, Join, OwnElement, OwnPart, Placement, Pointer, Resident, Satisfies, Then, copy::Plan,
 };
@@ -26,8 +24,6 @@ pub struct Binding<'a> {
     pub(crate) misalignment: usize,
     /// Shared memory that a team needs.
     pub(crate) scratch_bytes: usize,
-    /// While a graph is recorded, the memory that it must keep.
-    pub(crate) kept: Option<&'a mut Vec<Arc<Buffer>>>,
 }
 
 /// Names an argument in errors.
@@ -48,11 +44,7 @@ impl Binding<'_> {
     #[inline]
     pub(crate) fn admit(&mut self, storage: &impl Storage) -> Result<()> {
         self.device.require_same(storage.device(), self.place)?;
-        if let Some(kept) = &mut self.kept {
-            let borrowed = || Error::invalid(self.place, "a graph cannot keep memory that is only lent");
-            kept.push(storage.buffer().ok_or_else(borrowed)?.clone());
-        }
-        Ok(())
+        self.device.keep(storage.buffer(), self.place)
     }
 
     /// The whole of an array.

@@ -9,6 +9,7 @@ pub(crate) mod pieces;
 mod prepared;
 pub(crate) mod range;
 pub(crate) mod real;
+mod recording;
 mod team;
 mod tiling;
 
@@ -19,7 +20,7 @@ pub use range::{AxisRange, Black, IntoRange, Red, Step};
 
 use crate::backend::{Backend, ResultArea};
 use crate::{Device, Result};
-use prepared::{Prepared, Submit, no_target};
+use prepared::{Prepared, no_target};
 use range::Spans;
 use std::ffi::c_void;
 use warpweft_kernels::__private::{Launch, RawParams, SafeMode, StateOf, TargetOf, Unchecked};
@@ -51,12 +52,16 @@ impl Device {
         range: Spans,
         arguments: impl Arguments<K::Params, K::Index, Raw = RawParams<K>>,
     ) -> Result<StateOf<K>> {
-        let mut prepared = Prepared::<K>::new(self, range, None, arguments, no_target::<K>, None)?;
+        let mut prepared = Prepared::<K>::new(self, range, None, arguments, no_target::<K>)?;
         if !Launch::<K>::REDUCES {
             // SAFETY: just prepared, for this device.
             unsafe { prepared.submit(self) }?;
             return Ok(K::Reduction::start());
         }
+        self.require_not_recording(format_args!(
+            "`run` of kernel `{}`, which has a result (see `run_into`)",
+            K::NAME
+        ))?;
         if prepared.launch.space.tile_count == 0 {
             return self.sync().map(|()| K::Reduction::start());
         }
@@ -86,7 +91,7 @@ impl Device {
         result: impl Destination<TargetOf<K>>,
     ) -> Result<()> {
         let prepared =
-            Prepared::<K>::new(self, range.spans(), None, arguments, |binding| result.target(binding), None)?;
+            Prepared::<K>::new(self, range.spans(), None, arguments, |binding| result.target(binding))?;
         // SAFETY: just prepared, for this device.
         unsafe { prepared.submit(self) }
     }
@@ -101,7 +106,7 @@ impl Device {
         grid: Grid,
         arguments: impl Arguments<K::Params, (), Raw = RawParams<K>>,
     ) -> Result<()> {
-        let prepared = Prepared::<K>::new(self, ().spans(), Some(grid), arguments, no_target::<K>, None)?;
+        let prepared = Prepared::<K>::new(self, ().spans(), Some(grid), arguments, no_target::<K>)?;
         // SAFETY: just prepared, for this device; the rest is the caller's promise.
         unsafe { prepared.submit(self) }
     }
@@ -120,6 +125,7 @@ impl Device {
         parameters: &[*const c_void],
     ) -> Result<()> {
         let gpu = self.gpu("launch_ptx")?;
+        self.require_not_recording("launch_ptx")?;
         grid.check(entry, 1024)?;
         if Grid::volume(grid.blocks) == 0 {
             return Ok(());

@@ -1,6 +1,6 @@
 //! One loop run as several launches, none of which waits for its result.
 
-use super::prepared::{Prepared, Submit, no_target};
+use super::prepared::{Prepared, no_target};
 use super::range::Spans;
 use super::{Arguments, place_result};
 use crate::backend::ResultArea;
@@ -42,7 +42,7 @@ impl<K: Kernel<Mode: SafeMode> + Compiled, A: Arguments<K::Params, K::Index, Raw
         // SAFETY: the arguments own nothing, so this copy is a reborrow, and it ends with this call.
         let arguments = unsafe { self.arguments.assume_init_read() };
         let device = self.results.device();
-        let mut prepared = Prepared::<K>::new(device, range, None, arguments, no_target::<K>, None)?;
+        let mut prepared = Prepared::<K>::new(device, range, None, arguments, no_target::<K>)?;
         if Launch::<K>::REDUCES {
             let area =
                 self.results.first.wrapping_add(self.results.offset_of("a piece's result", self.queued)?);

@@ -2,11 +2,10 @@
 
 use super::args::{Binding, Place};
 use super::range::Spans;
+use super::recording::Step;
 use super::{Arguments, Grid, tiling};
 use crate::backend::{Backend, Cpu, GpuLaunch};
-use crate::buffer::Buffer;
 use crate::{Device, Result};
-use std::sync::Arc;
 use warpweft_kernels::__private::{
     BLOCK_THREADS, Launch, MAX_STATE_BYTES, Mode, ModeKind, Param, REDUCE_SHARED_BYTES, RawParams, StateOf,
     TargetOf,
@@ -36,7 +35,6 @@ impl<K: Kernel + Compiled> Prepared<K> {
         grid: Option<Grid>,
         arguments: impl Arguments<K::Params, K::Index, Raw = RawParams<K>>,
         target: impl FnOnce(&mut Binding) -> Result<TargetOf<K>>,
-        kept: Option<&mut Vec<Arc<Buffer>>>,
     ) -> Result<Self> {
         const {
             assert!(size_of::<StateOf<K>>() <= MAX_STATE_BYTES, "a reduction carries at most 256 bytes");
@@ -54,7 +52,6 @@ impl<K: Kernel + Compiled> Prepared<K> {
             contiguous: true,
             misalignment: 0,
             scratch_bytes: 0,
-            kept,
         };
         let params = arguments.bind_all(&mut binding)?;
         let target = target(&mut binding)?;
@@ -86,6 +83,26 @@ impl<K: Kernel + Compiled> Prepared<K> {
         };
         Ok(Self { launch: Launch { space, partials, target, params }, grid })
     }
+
+    /// Queues it, or records it.
+    ///
+    /// # Safety
+    /// It was prepared for this device, and its arguments are still borrowed.
+    #[inline]
+    pub unsafe fn submit(&self, device: &Device) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match device.backend() {
+                _ if Grid::volume(self.grid.blocks) == 0 => Ok(()),
+                _ if device.is_recording() => {
+                    device.add_step(Step::Launch(Box::new(Self { ..*self })));
+                    Ok(())
+                }
+                Backend::Cpu(cpu) => cpu.beside_others(|| self.on_cpu(cpu)),
+                Backend::Cuda(cuda) => cuda.launch(&self.on_gpu()),
+            }
+        }
+    }
 }
 
 /// A prepared launch of any kernel.
@@ -95,24 +112,6 @@ pub(super) trait Submit {
     /// # Safety
     /// As for `Cpu::launch`.
     unsafe fn on_cpu(&self, cpu: &Cpu) -> Result<()>;
-
-    fn is_empty(&self) -> bool {
-        Grid::volume(self.on_gpu().grid.blocks) == 0
-    }
-
-    /// # Safety
-    /// It was prepared for this device, and its arguments are still borrowed.
-    #[inline]
-    unsafe fn submit(&self, device: &Device) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe {
-            match device.backend() {
-                _ if self.is_empty() => Ok(()),
-                Backend::Cpu(cpu) => cpu.beside_others(|| self.on_cpu(cpu)),
-                Backend::Cuda(cuda) => cuda.launch(&self.on_gpu()),
-            }
-        }
-    }
 }
 
 impl<K: Kernel + Compiled> Submit for Prepared<K> {

@@ -14,15 +14,29 @@ pub struct Span {
     pub(crate) start: i128,
     pub(crate) extent: usize,
     pub(crate) step: usize,
+    /// How far the end lies before the start.
+    pub(crate) backward: usize,
+    /// Whether it does so because an unsigned start went below 0.
+    wrapped: bool,
 }
 
 impl Span {
-    const NONE: Self = Self { start: 0, extent: 0, step: 1 };
+    const NONE: Self = Self { start: 0, extent: 0, step: 1, backward: 0, wrapped: false };
 
     #[inline]
     pub(crate) fn between(start: i128, end: i128) -> Self {
         // Only `0..=usize::MAX` is cut short, and that is past every limit anyway.
-        Self { start, extent: (end - start).clamp(0, usize::MAX as i128) as usize, step: 1 }
+        let distance = |from: i128, to: i128| (to - from).clamp(0, usize::MAX as i128) as usize;
+        Self { start, extent: distance(start, end), backward: distance(end, start), ..Self::NONE }
+    }
+
+    /// From `start` up to `end`, or through it if `inclusive`.
+    #[inline]
+    fn of<C: Coordinate>(start: C, end: C, inclusive: bool) -> Self {
+        Self {
+            wrapped: start > end && start.has_wrapped(),
+            ..Self::between(start.exact(), end.exact() + i128::from(inclusive))
+        }
     }
 
     #[inline]
@@ -32,7 +46,10 @@ impl Span {
 
     #[inline]
     fn last(&self) -> i128 {
-        self.start + (self.count().saturating_sub(1) * self.step) as i128
+        match self.backward {
+            0 => self.start + (self.count().saturating_sub(1) * self.step) as i128,
+            backward => self.start - backward as i128 - 1,
+        }
     }
 }
 
@@ -81,7 +98,9 @@ impl Spans {
     #[inline]
     pub(crate) fn require_valid_steps(&self, operation: impl Display) -> Result<()> {
         let stepped = self.axes().iter().any(|span| span.step != 1);
-        if stepped && self.axes().iter().any(|span| span.step == 0) {
+        if let Some(Span { start, .. }) = self.axes().iter().find(|span| span.wrapped) {
+            Err(Error::invalid(operation, format!("a range starts at {start}, which has wrapped below 0")))
+        } else if stepped && self.axes().iter().any(|span| span.step == 0) {
             Err(Error::invalid(operation, "a range has a step of 0"))
         } else if stepped && self.colour.is_some() {
             Err(Error::invalid(operation, "a red-black range cannot also have steps"))
@@ -113,7 +132,7 @@ impl Spans {
     }
 
     #[cold]
-    fn outside(&self, shape: &[usize], lower_bounds: &[isize], operation: &dyn Display) -> Error {
+    pub(crate) fn outside(&self, shape: &[usize], lower_bounds: &[isize], operation: &dyn Display) -> Error {
         Error::OutOfBounds {
             operation: operation.to_string(),
             first: self.axes().iter().map(|span| span.start).collect(),
@@ -140,14 +159,14 @@ impl<C: Coordinate> AxisRange<C> for C {
 impl<C: Coordinate> AxisRange<C> for Range<C> {
     #[inline]
     fn span(self) -> Span {
-        Span::between(self.start.exact(), self.end.exact())
+        Span::of(self.start, self.end, false)
     }
 }
 
 impl<C: Coordinate> AxisRange<C> for RangeInclusive<C> {
     #[inline]
     fn span(self) -> Span {
-        Span::between(self.start().exact(), self.end().exact() + 1)
+        Span::of(*self.start(), *self.end(), true)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Pieces of a matrix. The blocked algorithms cut one array into many, which borrows cannot follow.
 
+use super::scales::Scales;
 use crate::array::storage::{Borrowed, BorrowedMut, Storage};
 use crate::backend::Contents;
 use crate::launch::args::Binding;
@@ -108,8 +109,8 @@ impl<'a, T: Real> Block<'a, T> {
         unsafe { Dense::from_parts(BorrowedMut(view.storage, PhantomData), view.first, view.geometry) }
     }
 
-    /// Waits for the device and reads the diagonal.
-    pub fn diagonal(self) -> Result<Vec<T>> {
+    /// The diagonal, as one column.
+    pub fn diagonal(self) -> Self {
         let Matrix { rows, columns, row_stride, column_stride, .. } = self.matrix;
         let matrix = Matrix {
             rows: rows.min(columns),
@@ -117,27 +118,26 @@ impl<'a, T: Real> Block<'a, T> {
             row_stride: row_stride + column_stride,
             ..self.matrix
         };
-        Self { matrix, ..self }.view().to_vec()
+        Self { matrix, ..self }
+    }
+
+    /// Waits for the device and reads the elements.
+    pub fn to_vec(self) -> Result<Vec<T>> {
+        self.view().to_vec()
     }
 
     /// Copies a part of `source`, which has this shape.
     ///
     /// # Safety
     /// See [`Block`].
-    pub unsafe fn assign(self, source: Self, part: Part, change: Change<T>) -> Result<()> {
+    pub unsafe fn assign(self, source: Self, part: Part, change: Change) -> Result<()> {
         let (no_order, no_scales) = (Array::zeros(self.device, 0)?, Array::zeros(self.device, 0)?);
-        let (order, scales) = match change {
-            Change::None => (&no_order, &no_scales),
-            Change::OrderRows(order) => (order, &no_scales),
-            Change::ScaleColumns(scales) => (&no_order, scales),
-        };
+        let [rows, columns] =
+            [change.rows, change.columns].map(|scales| scales.map_or(&no_scales, Scales::on_device));
         // SAFETY: the caller's promise.
         let mut target = unsafe { self.view_mut() };
-        self.device.run(
-            for_real!(arrange::<T>),
-            self.shape(),
-            (&mut target, &source.view(), part, order, scales),
-        )
+        let arguments = (&mut target, &source.view(), part, change.order.unwrap_or(&no_order), rows, columns);
+        self.device.run(for_real!(arrange::<T>), self.shape(), arguments)
     }
 
     /// A part of this block as a new array of `shape`, which is its own or that of its one column.
@@ -145,7 +145,7 @@ impl<'a, T: Real> Block<'a, T> {
         self,
         shape: [usize; R],
         part: Part,
-        change: Change<T>,
+        change: Change,
     ) -> Result<Array<T, R>> {
         let copy = unwritten(self.device, shape)?;
         // SAFETY: the array is new.
@@ -156,11 +156,20 @@ impl<'a, T: Real> Block<'a, T> {
 
 /// What happens to a matrix as it is copied.
 #[derive(Clone, Copy)]
-pub(crate) enum Change<'a, T> {
-    None,
+pub(crate) struct Change<'a> {
     /// Row `i` comes from row `order[i]`.
-    OrderRows(&'a Array<u32, 1>),
-    ScaleColumns(&'a Array<T, 1>),
+    pub order: Option<&'a Array<u32, 1>>,
+    /// Those of the source.
+    pub rows: Option<&'a Scales>,
+    pub columns: Option<&'a Scales>,
+}
+
+impl<'a> Change<'a> {
+    pub const NONE: Self = Self { order: None, rows: None, columns: None };
+
+    pub fn scaling(rows: impl Into<Option<&'a Scales>>, columns: impl Into<Option<&'a Scales>>) -> Self {
+        Self { order: None, rows: rows.into(), columns: columns.into() }
+    }
 }
 
 /// An array from the pool, for a caller that writes each element before it counts.
@@ -181,7 +190,7 @@ impl<T: Real> Aligned<T> {
         Ok(Self { padded: unwritten(device, [rows, columns.next_multiple_of(multiple)])?, columns })
     }
 
-    pub fn copy_of(source: Block<T>, part: Part, change: Change<T>) -> Result<Self> {
+    pub fn copy_of(source: Block<T>, part: Part, change: Change) -> Result<Self> {
         let copy = Self::unwritten(source.device, source.shape())?;
         // SAFETY: the array is new.
         unsafe { copy.block().assign(source, part, change) }?;

@@ -70,7 +70,7 @@ impl<T: Real> Reflections<T> {
         Aligned::copy_of(
             self.factors.block().rows(columns.start..).columns(columns),
             Part::UNIT_LOWER,
-            Change::None,
+            Change::NONE,
         )
     }
 
@@ -128,14 +128,17 @@ unsafe fn factor_on_cpu<T: Real>(panel: Block<T>) {
     for j in 0..columns {
         // SAFETY: the caller's promise, and each row is borrowed once at a time.
         let row = |i| unsafe { std::slice::from_raw_parts_mut(panel.matrix.at(i, j), columns - j) };
-        let mut products = [T::ZERO; PANEL];
-        // In stretches, so that rounding errors grow slowly with the height.
-        for start in (j + 1..rows).step_by(1024) {
-            let mut sums = [T::ZERO; PANEL];
-            for row in (start..rows.min(start + 1024)).map(row) {
+        // In short stretches that are added by Kahan's method, so that rounding does not grow with the height.
+        let (mut products, mut lost) = ([T::ZERO; PANEL], [T::ZERO; PANEL]);
+        for start in (j + 1..rows).step_by(32) {
+            let mut sums = lost;
+            for row in (start..rows.min(start + 32)).map(row) {
                 sums.iter_mut().zip(&*row).for_each(|(sum, &value)| *sum += row[0] * value);
             }
-            products.iter_mut().zip(sums).for_each(|(product, sum)| *product += sum);
+            for ((product, lost), sum) in products.iter_mut().zip(&mut lost).zip(sums) {
+                let total = *product + sum;
+                (*product, *lost) = (total, sum - (total - *product));
+            }
         }
         let heads = row(j);
         let reflection = Reflection::new(heads[0], products[0]);

@@ -18,6 +18,7 @@
 pub(crate) mod block;
 mod checks;
 mod cholesky;
+mod condition;
 mod determinant;
 mod householder;
 mod lu;
@@ -25,7 +26,10 @@ mod native;
 mod panel;
 pub(crate) mod product;
 mod qr;
+mod scales;
+mod solution;
 mod triangular;
+mod weighted;
 
 pub use cholesky::Cholesky;
 pub use lu::Lu;
@@ -37,6 +41,9 @@ use block::Block;
 use warpweft_kernels::Real;
 
 /// The x with A x = b, by [`Lu`]. `b` is a vector, or has a column for each right-hand side.
+///
+/// # Errors
+/// [`Error::Singular`] if A is singular to working precision, and [`Error::NotFinite`] if A, b or x is not.
 pub fn solve<T: Real, const R: usize>(
     a: &Dense<impl Storage, T, 2, impl Layout>,
     b: &Dense<impl Storage, T, R, impl Layout>,
@@ -46,6 +53,7 @@ pub fn solve<T: Real, const R: usize>(
 }
 
 /// The x that makes ‖A x − b‖ least, by [`Qr`]; the shortest one, if A has more columns than rows.
+/// Rows may carry weights of any size.
 ///
 /// # Errors
 /// [`Error::Singular`] if A does not have full rank. The pivot is a column, or for a wide A a row.
@@ -62,12 +70,12 @@ pub fn least_squares<T: Real, const R: usize>(
 
 /// A⁻¹, by [`Lu`].
 pub fn inverse<T: Real>(a: &Dense<impl Storage, T, 2, impl Layout>) -> Result<Array<T, 2>> {
-    Lu::new(a)?.inverse()
+    Lu::of(checks::square("inverse", a)?)?.inverse()
 }
 
 /// det A, by [`Lu`]. It is 0 where that meets a pivot of 0.
 pub fn determinant<T: Real>(a: &Dense<impl Storage, T, 2, impl Layout>) -> Result<T> {
-    match Lu::new(a) {
+    match Lu::of(checks::square("determinant", a)?) {
         Err(Error::Singular { .. }) => Ok(T::ZERO),
         other => other.map(|lu| lu.determinant()),
     }

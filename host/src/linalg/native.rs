@@ -115,7 +115,9 @@ unsafe fn run<T: Real + RealField>(routine: Routine<T>, target: Block<T>, depth:
     if (rows * columns).saturating_mul(depth) < WORTH_SHARING {
         cpu.beside_others(|| call(routine, target, Par::Seq));
     } else {
-        cpu.in_pool(|| call(routine, target, Par::rayon(0)));
+        cpu.in_pool(|threads| {
+            call(routine, target, if threads > 1 { Par::rayon(threads) } else { Par::Seq })
+        });
     }
 }
 

@@ -3,15 +3,13 @@
 use super::block::{Block, unwritten};
 use super::native;
 use crate::backend::Hardware;
+use crate::blas::LONGEST_SUM;
 use crate::launch::real::for_real;
 use crate::{Array, Error, Grid, Result};
 use warpweft_kernels::__private::linalg::{
     self as kernels, LARGE_TILE, Part, SMALL_TILE, Tiling, gemm_fma_sm75, sum_slices,
 };
 use warpweft_kernels::Real;
-
-/// Kernels count along the inner dimension in 32 bits.
-const DEEPEST_SLICE: usize = 1 << 30;
 
 /// What a multiprocessor spends on a tile, in clock cycles of an H100.
 struct Cost {
@@ -36,15 +34,14 @@ struct Plan {
 /// A product with too few tiles to fill the card is also cut along its inner dimension. The plan
 /// depends only on the shape and the card, so results repeat.
 fn plan([m, n, depth]: [usize; 3], part: Part, costs: &[Cost], multiprocessors: usize) -> Plan {
-    let fewest = depth.div_ceil(DEEPEST_SLICE);
     let most = if part == Part::WHOLE { (depth / 64).min(2 * multiprocessors) } else { 0 };
     let skipped = if part == Part::WHOLE { 0 } else { m.min(n) };
-    let mut best = (f64::INFINITY, Plan { edge: SMALL_TILE, slices: fewest, slice_depth: DEEPEST_SLICE });
+    let mut best = (f64::INFINITY, Plan { edge: SMALL_TILE, slices: 1, slice_depth: depth });
     for &Cost { edge, per_depth, per_tile } in costs {
         let tiles =
             m.div_ceil(edge) * n.div_ceil(edge) - (skipped / edge) * (skipped / edge).saturating_sub(1) / 2;
-        let filling = (1..=4).map(|waves| (waves * multiprocessors / tiles).min(most).max(fewest));
-        for wanted in filling.chain([fewest]) {
+        let filling = (1..=4).map(|waves| (waves * multiprocessors / tiles).min(most).max(1));
+        for wanted in filling.chain([1]) {
             let slice_depth = depth.div_ceil(wanted).next_multiple_of(16);
             let slices = depth.div_ceil(slice_depth);
             let waves = (tiles * slices).div_ceil(multiprocessors) as f64;
@@ -100,6 +97,7 @@ impl<'a, T: Real> Product<'a, T> {
             match hardware {
                 _ if c.is_empty() => Ok(()),
                 _ if depth == 0 || alpha == T::ZERO => scale(c, beta),
+                None if depth > LONGEST_SUM => self.by_halves(None),
                 None => {
                     let accumulate = beta != T::ZERO;
                     scale(c, if accumulate { beta } else { T::ONE })
@@ -114,14 +112,35 @@ impl<'a, T: Real> Product<'a, T> {
         }
     }
 
+    /// Adds up two products of half the depth, so that rounding errors grow slowly with it.
+    unsafe fn by_halves(self, hardware: Option<Hardware>) -> Result<()> {
+        let (Self { a, b, c, alpha, .. }, half) = (self, self.a.shape()[1] / 2);
+        // SAFETY: the caller's promise, and `second` is new.
+        unsafe {
+            Self { a: a.columns(..half), b: b.rows(..half), ..self }.run_on(hardware)?;
+            let second = unwritten::<T, 2>(c.device, c.shape())?;
+            Product::assigning(Block::of(&second), a.columns(half..), b.rows(half..)).run_on(hardware)?;
+            let second = second.view().reshape([1, c.shape()[0], c.shape()[1]])?;
+            c.device.run(for_real!(sum_slices::<T>), c.shape(), (&mut c.view_mut(), &second, alpha, T::ONE))
+        }
+    }
+
     unsafe fn share_out(self, hardware: Hardware) -> Result<()> {
         let ([m, n], device) = (self.c.shape(), self.c.device);
         let has_large = match size_of::<T>() {
             4 => hardware.arch >= 80,
-            _ => hardware.arch >= 90 && hardware.shared_bytes >= kernels::tensor_shared_bytes(LARGE_TILE),
+            _ => {
+                hardware.has_f64_tensor_cores()
+                    && hardware.arch >= 90
+                    && hardware.shared_bytes >= kernels::tensor_shared_bytes(LARGE_TILE)
+            }
         };
         let costs: &[Cost] = if has_large { &[SMALL, LARGE] } else { &[SMALL] };
         let plan = plan([m, n, self.a.shape()[1]], self.part, costs, hardware.multiprocessors);
+        if plan.slice_depth > LONGEST_SUM {
+            // SAFETY: the caller's promise.
+            return unsafe { self.by_halves(Some(hardware)) };
+        }
         if plan.slices == 1 {
             // SAFETY: the caller's promise.
             return unsafe { self.launch(hardware, plan) };
@@ -153,8 +172,9 @@ impl<'a, T: Real> Product<'a, T> {
         };
         let tensor =
             Grid::new(blocks, kernels::tensor_threads(edge)).shared_bytes(kernels::tensor_shared_bytes(edge));
-        let has_tensor =
-            size_of::<T>() == 8 && hardware.arch >= 80 && hardware.shared_bytes >= tensor.shared_bytes;
+        let has_tensor = size_of::<T>() == 8
+            && hardware.has_f64_tensor_cores()
+            && hardware.shared_bytes >= tensor.shared_bytes;
         macro_rules! launch {
             ($kernel:expr, $grid:expr, $real:ty) => {{
                 let [a, b, c] = [self.a, self.b.transposed(), self.c]

@@ -1,13 +1,16 @@
 //! A = Q R.
 
-use super::block::{Aligned, Block, Change, unwritten};
+use super::block::{Aligned, Block, Change};
+use super::condition::{Condition, norm_of, require_regular};
 use super::householder::Reflections;
+use super::scales::{Scales, sizes};
+use super::solution::{Work, finite, with_rows};
 use super::triangular::{Diagonal, Triangle};
+use super::weighted::Weighted;
 use super::{checks, determinant};
-use crate::launch::real::for_real;
 use crate::storage::Storage;
 use crate::{Array, Dense, Error, Layout, Result};
-use warpweft_kernels::__private::linalg::{Part, ROWS_PER_MAXIMUM, column_maxima};
+use warpweft_kernels::__private::linalg::{Part, size_range};
 use warpweft_kernels::Real;
 
 /// The factorisation A = Q R of an m × n matrix, by Householder reflections.
@@ -27,10 +30,11 @@ use warpweft_kernels::Real;
 pub struct Qr<T> {
     /// Of A with its columns multiplied by `scales`, so that no square overflows or underflows.
     reflections: Reflections<T>,
-    /// Powers of two, which change no digit.
-    scales: Array<T, 1>,
-    inverse_scales: Vec<T>,
+    scales: Scales,
     diagonal: Vec<T>,
+    condition: Condition,
+    /// Solves in place of the reflections, if those would lose the light rows among the heavy ones.
+    weighted: Option<Box<Weighted<T>>>,
 }
 
 impl<T: Real> Qr<T> {
@@ -39,21 +43,32 @@ impl<T: Real> Qr<T> {
     /// # Errors
     /// [`Error::NotFinite`], with the first column that is not.
     pub fn new(a: &Dense<impl Storage, T, 2, impl Layout>) -> Result<Self> {
-        let a = Block::of(a);
-        let largest = largest_in_columns(a)?;
-        if let Some(pivot) = largest.iter().position(|largest| !largest.to_f64().is_finite()) {
-            return Err(Error::NotFinite { pivot });
+        a.device().require_not_recording("Qr")?;
+        let (a, bearable) = (Block::of(a), T::EPSILON.to_f64().powf(-0.25));
+        let (mut qr, [m, n]) = (Self::unweighted(a)?, a.shape());
+        if m >= n {
+            // Reflections lose a factor of the rows' spread or of A's own condition, whichever is less.
+            let (lightest, heaviest) = a.device.run(size_range, m, (&sizes(a.transposed(), None)?,))?;
+            if heaviest > bearable * lightest && qr.scales.spread() > bearable * qr.reciprocal_condition()? {
+                qr.weighted = Weighted::new(a)?.map(Box::new);
+            }
         }
-        let inverse_scales: Vec<T> = largest.into_iter().map(power_of_two_near).collect();
-        let scales = Array::from_fn(a.device, inverse_scales.len(), |j| T::ONE / inverse_scales[j])?;
-        let reflections = Reflections::new(Aligned::copy_of(a, Part::WHOLE, Change::ScaleColumns(&scales))?)?;
-        Ok(Self { diagonal: reflections.factors.block().diagonal()?, reflections, scales, inverse_scales })
+        Ok(qr)
+    }
+
+    pub(super) fn unweighted(a: Block<T>) -> Result<Self> {
+        let scales = Scales::levelling(a.device, &checks::finite_columns(a)?)?;
+        let reflections =
+            Reflections::new(Aligned::copy_of(a, Part::WHOLE, Change::scaling(None, &scales))?)?;
+        let diagonal = reflections.factors.block().diagonal().to_vec()?;
+        Ok(Self { diagonal, reflections, scales, condition: Condition::default(), weighted: None })
     }
 
     /// The first min(m, n) columns of Q, which are orthonormal.
     pub fn q(&self) -> Result<Array<T, 2>> {
         let leading = self.factors().columns(..self.diagonal.len());
-        let q = leading.to_array(leading.shape(), Part::IDENTITY, Change::None)?;
+        leading.device.require_not_recording("Qr::q")?;
+        let q = leading.to_array(leading.shape(), Part::IDENTITY, Change::NONE)?;
         // SAFETY: `q` is ours.
         unsafe { self.reflections.apply(Block::of(&q), false) }?;
         Ok(q)
@@ -62,48 +77,70 @@ impl<T: Real> Qr<T> {
     /// The first min(m, n) rows of R, with zeros below the diagonal.
     pub fn r(&self) -> Result<Array<T, 2>> {
         let r = self.factors().rows(..self.diagonal.len());
-        let scales = Array::from_slice(r.device, self.inverse_scales.len(), &self.inverse_scales)?;
-        r.to_array(r.shape(), Part::UPPER, Change::ScaleColumns(&scales))
+        r.device.require_not_recording("Qr::r")?;
+        r.to_array(r.shape(), Part::UPPER, Change::scaling(None, &self.scales.inverse()?))
+    }
+
+    /// As [`Lu::reciprocal_condition`](super::Lu::reciprocal_condition), of R with its columns scaled. It needs m ≥ n.
+    pub fn reciprocal_condition(&self) -> Result<f64> {
+        if let Some(weighted) = &self.weighted {
+            return weighted.pivot_rows.reciprocal_condition();
+        }
+        self.condition.get(|| {
+            let r = Aligned::copy_of(self.square_r()?, Part::UPPER, Change::NONE)?;
+            let (device, n) = (r.block().device, self.diagonal.len());
+            let levelling = Scales::levelling(device, &sizes(r.block(), None)?.to_vec()?)?;
+            let r = Aligned::copy_of(r.block(), Part::WHOLE, Change::scaling(None, &levelling))?;
+            let norm = sizes(r.block().transposed(), None)?
+                .to_vec()?
+                .iter()
+                .fold(0.0, |norm, row| row.sum.max(norm));
+            let r = Triangle::upper(r.block(), Diagonal::Stored);
+            // SAFETY: the vectors are the estimate's own.
+            let apply =
+                |x: Block<T>, transposed| unsafe { if transposed { r.transposed() } else { r }.solve(x) };
+            Ok(norm * norm_of(device, n, apply)?)
+        })
     }
 
     /// The x that makes ‖A x − b‖ least, where `b` is a vector or has a column for each right-hand
-    /// side. It needs m ≥ n; [`least_squares`](super::least_squares) takes wide matrices too.
+    /// side. It needs m ≥ n; [`least_squares`](super::least_squares) takes wide matrices too. It waits
+    /// for the result.
     ///
     /// # Errors
-    /// [`Error::Singular`], with the first column that the earlier ones make up to within rounding.
+    /// [`Error::Singular`] if A does not have full rank to within rounding, with a column that the others
+    /// make up; [`Error::NotFinite`] if x is not.
     pub fn solve<const R: usize>(&self, b: &Dense<impl Storage, T, R, impl Layout>) -> Result<Array<T, R>> {
+        checks::right_hand_side("Qr::solve", self.factors(), b)?;
+        self.require_full_rank()?;
+        self.solve_regardless(b)
+    }
+
+    /// [`solve`](Self::solve), however near A is to a lower rank.
+    pub fn solve_regardless<const R: usize>(
+        &self,
+        b: &Dense<impl Storage, T, R, impl Layout>,
+    ) -> Result<Array<T, R>> {
         let rhs = checks::right_hand_side("Qr::solve", self.factors(), b)?;
-        let (r, n) = (self.invertible_r()?, self.diagonal.len());
-        let work = Aligned::copy_of(rhs, Part::WHOLE, Change::None)?;
-        let x = unwritten(rhs.device, with_rows(b.shape(), n))?;
-        // SAFETY: both arrays are ours.
-        unsafe {
-            self.reflections.apply(work.block(), true)?;
-            r.solve(work.block().rows(..n))?;
-            self.scale_rows(Block::of(&x), work.block().rows(..n))?;
-        }
-        Ok(x)
+        let x = self.weighted.as_ref().map_or_else(|| self.fit(rhs, None), |weighted| weighted.fit(rhs))?;
+        x.reshape(with_rows(b.shape(), self.diagonal.len()))
     }
 
     /// A⁻¹, or the pseudo-inverse if m > n. It fails as [`solve`](Self::solve) does.
     pub fn inverse(&self) -> Result<Array<T, 2>> {
-        let (r, q) = (self.invertible_r()?, self.q()?);
-        let work = Block::of(&q).transposed();
-        let inverse = unwritten(work.device, work.shape())?;
-        // SAFETY: both arrays are ours.
-        unsafe {
-            r.solve(work)?;
-            self.scale_rows(Block::of(&inverse), work)?;
-        }
-        Ok(inverse)
+        self.require_full_rank()?;
+        self.weighted.as_ref().map_or_else(|| self.pseudo_inverse(), |weighted| weighted.pseudo_inverse())
     }
 
     /// det A, if A is square. It overflows or underflows only if the result does.
     pub fn determinant(&self) -> Result<T> {
         checks::square("Qr::determinant", &self.factors().view())?;
+        if let Some(weighted) = &self.weighted {
+            return Ok(weighted.pivot_rows.determinant());
+        }
         // Each reflection changes the sign.
-        let pivots = self.diagonal.iter().map(|&pivot| -pivot);
-        Ok(determinant::product(pivots.chain(self.inverse_scales.iter().copied())))
+        let pivots = self.diagonal.iter().map(|pivot| -pivot.to_f64());
+        Ok(determinant::product(pivots.chain(self.scales.values.iter().map(|scale| scale.recip()))))
     }
 
     /// The shortest x with Aᵀ x = b, whose device and shape have been checked.
@@ -111,56 +148,71 @@ impl<T: Real> Qr<T> {
         &self,
         b: &Dense<impl Storage, T, R, impl Layout>,
     ) -> Result<Array<T, R>> {
-        let (r, [m, n]) = (self.invertible_r()?, self.factors().shape());
-        let x = Array::zeros(b.device(), with_rows(b.shape(), m))?;
-        // SAFETY: `x` is ours.
+        self.require_full_rank()?;
+        let rhs = Block::of(b);
+        let x = self
+            .weighted
+            .as_ref()
+            .map_or_else(|| self.shortest(rhs, None), |weighted| weighted.shortest(rhs))?;
+        x.reshape(with_rows(b.shape(), self.factors().shape()[0]))
+    }
+
+    /// The least squares solution by the reflections, with the rows of `b` taken in `order`.
+    pub(super) fn fit(&self, b: Block<T>, order: Option<&Array<u32, 1>>) -> Result<Array<T, 2>> {
+        let (r, [m, n]) = (Triangle::upper(self.square_r()?, Diagonal::Stored), self.factors().shape());
+        let work = Work::new(b, m, order, None)?;
+        // SAFETY: the work is ours.
         unsafe {
-            self.scale_rows(Block::of(&x).rows(..n), Block::of(b))?;
-            r.transposed().solve(Block::of(&x).rows(..n))?;
-            self.reflections.apply(Block::of(&x), false)?;
+            self.reflections.apply(work.columns.block(), true)?;
+            r.solve(work.columns.block().rows(..n))?;
         }
-        Ok(x)
+        work.finish(with_rows(b.shape(), n), None, Some(&self.scales))
+    }
+
+    /// The shortest x with Aᵀ x = b by the reflections, with its rows taken in `order`.
+    pub(super) fn shortest(&self, b: Block<T>, order: Option<&Array<u32, 1>>) -> Result<Array<T, 2>> {
+        let (r, [m, n]) = (Triangle::upper(self.square_r()?, Diagonal::Stored), self.factors().shape());
+        let work = Work::new(b, m, None, Some(&self.scales))?;
+        // SAFETY: the work is ours.
+        unsafe {
+            r.transposed().solve(work.columns.block().rows(..n))?;
+            self.reflections.apply(work.columns.block(), false)?;
+        }
+        work.finish(with_rows(b.shape(), m), order, None)
+    }
+
+    pub(super) fn pseudo_inverse(&self) -> Result<Array<T, 2>> {
+        let (r, q) = (Triangle::upper(self.square_r()?, Diagonal::Stored), self.q()?);
+        let work = Block::of(&q).transposed();
+        // SAFETY: `q` is ours.
+        unsafe { r.solve(work) }?;
+        finite(work.to_array(work.shape(), Part::WHOLE, Change::scaling(&self.scales, None))?)
     }
 
     fn factors(&self) -> Block<'_, T> {
         self.reflections.factors.block()
     }
 
-    fn invertible_r(&self) -> Result<Triangle<'_, T>> {
+    fn square_r(&self) -> Result<Block<'_, T>> {
         let [m, n] = self.factors().shape();
+        self.factors().device.require_not_recording("Qr")?;
         if m < n {
             let reason = format!("a matrix of shape {:?} has too few rows; `least_squares` takes it", [m, n]);
             return Err(Error::invalid("Qr", reason));
         }
-        // A scaled column is at most 2√m long, and rounding leaves a few ε of that.
-        let negligible = 16.0 * T::EPSILON.to_f64() * (m as f64).sqrt();
-        match self.diagonal.iter().position(|pivot| pivot.to_f64().abs() <= negligible) {
-            Some(pivot) => Err(Error::Singular { pivot }),
-            None => Ok(Triangle::upper(self.factors().rows(..n), Diagonal::Stored)),
+        Ok(self.factors().rows(..n))
+    }
+
+    fn require_full_rank(&self) -> Result<()> {
+        if let Some(weighted) = &self.weighted {
+            return weighted.pivot_rows.require_regular();
         }
+        // The rounding that a dependent column leaves grows with the length of the sums.
+        let ([m, n], pivots) = (self.factors().shape(), self.diagonal.iter().map(|pivot| pivot.to_f64()));
+        require_regular::<T>(
+            self.reciprocal_condition()?,
+            (m.saturating_sub(n) as f64).sqrt().max(4.0),
+            pivots,
+        )
     }
-
-    unsafe fn scale_rows(&self, to: Block<T>, from: Block<T>) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { to.transposed().assign(from.transposed(), Part::WHOLE, Change::ScaleColumns(&self.scales)) }
-    }
-}
-
-fn with_rows<const R: usize>(mut shape: [usize; R], rows: usize) -> [usize; R] {
-    shape[0] = rows;
-    shape
-}
-
-fn largest_in_columns<T: Real>(a: Block<T>) -> Result<Vec<T>> {
-    let shape = [a.shape()[0].div_ceil(ROWS_PER_MAXIMUM).max(1), a.shape()[1]];
-    let mut maxima = unwritten::<T, 2>(a.device, shape)?;
-    a.device.run(for_real!(column_maxima::<T>), shape, (&mut maxima, &a.view()))?;
-    if shape[0] == 1 { maxima.to_vec() } else { largest_in_columns(Block::of(&maxima)) }
-}
-
-/// The largest power of two up to `value` that is a normal number, as its inverse is.
-fn power_of_two_near<T: Real>(value: T) -> T {
-    let least = if size_of::<T>() == 4 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE };
-    let clamped = value.to_f64().clamp(least, 1.0 / least);
-    T::from_f64(f64::from_bits(clamped.to_bits() & f64::INFINITY.to_bits()))
 }

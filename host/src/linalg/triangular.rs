@@ -4,11 +4,15 @@ use super::block::{Aligned, Block, Change, halve};
 use super::native;
 use super::product::Product;
 use crate::launch::real::for_real;
-use crate::{Grid, Result};
+use crate::{Array, Grid, Result};
 use warpweft_kernels::__private::linalg::{
-    Part, SUBSTITUTION_SHARED, TRIANGLE, TRIANGLE_THREADS, substitute,
+    Part, SUBSTITUTION_SHARED, TRIANGLE, TRIANGLE_THREADS, VECTOR_SHARED, VECTOR_THREADS, substitute,
+    substitute_vectors, vector_mailbox_words,
 };
 use warpweft_kernels::Real;
+
+/// So many right-hand sides are solved in one launch, each with its own pass over the triangle.
+const FEW: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Diagonal {
@@ -51,7 +55,7 @@ impl<'a, T: Real> Triangle<'a, T> {
         }
         // SAFETY: the caller's promise, and the halves of B are apart.
         unsafe {
-            if n <= TRIANGLE || b.device.backend().hardware().is_none() {
+            if n <= TRIANGLE || b.shape()[1] <= FEW || b.device.backend().hardware().is_none() {
                 return self.substitute(b);
             }
             let half = halve(n, TRIANGLE);
@@ -81,13 +85,26 @@ impl<'a, T: Real> Triangle<'a, T> {
         // SAFETY: the caller's promise; the copy is new, and in host memory.
         unsafe {
             if b.device.backend().hardware().is_some() {
+                if let [n, columns] = b.shape()
+                    && n > TRIANGLE
+                {
+                    let mut mailbox =
+                        Array::<u64, 1>::zeros(b.device, vector_mailbox_words::<T>(n, columns))?;
+                    let grid = Grid::new((n.div_ceil(TRIANGLE) * columns) as u32, VECTOR_THREADS as u32)
+                        .shared_bytes(VECTOR_SHARED * size_of::<T>());
+                    return b.device.launch(
+                        for_real!(substitute_vectors::<T>),
+                        grid,
+                        (lower, factor, target, &mut mailbox),
+                    );
+                }
                 let blocks = b.shape()[1].div_ceil(TRIANGLE_THREADS) as u32;
                 let grid = Grid::new(blocks, TRIANGLE_THREADS as u32)
                     .shared_bytes(SUBSTITUTION_SHARED * size_of::<T>());
                 return b.device.launch(for_real!(substitute::<T>), grid, (lower, factor, target));
             }
             if self.diagonal == Diagonal::Halved {
-                let copy = Aligned::copy_of(self.block, Part::WHOLE, Change::None)?;
+                let copy = Aligned::copy_of(self.block, Part::WHOLE, Change::NONE)?;
                 (0..b.shape()[0]).for_each(|i| *copy.block().matrix.at(i, i) *= factor);
                 return Triangle { block: copy.block(), lower: self.lower, diagonal: Diagonal::Stored }
                     .substitute(b);

@@ -8,7 +8,7 @@ use crate::{ArrayViewMut, Dense, Error, Grid, Layout, Result, Strided};
 use warpweft_kernels::__private::Geometry;
 use warpweft_kernels::__private::paths::{
     Length, NotNegative, PathsLeastKernel, PathsStartKernel, PathsStepKernel, Step, THREADS, TILE,
-    paths_least, paths_start, paths_step,
+    paths_least, paths_longest, paths_lost, paths_start, paths_step,
 };
 use warpweft_kernels::{Compiled, Number};
 
@@ -33,8 +33,17 @@ macro_rules! weights {
         impl Weight for $type {}
 
         impl sealed::Solve for $type {
-            fn solve(matrix: ArrayViewMut<Self, 2>, transposed: bool) -> Result<()> {
-                $solve(matrix, transposed)
+            fn solve(mut matrix: ArrayViewMut<Self, 2>, transposed: bool) -> Result<()> {
+                $solve(matrix.view_mut(), transposed)?;
+                // A path that overflows is two that do not.
+                let (device, [nodes, _]) = (matrix.device(), matrix.shape());
+                if 2.0 * device.run(paths_longest::<Self>, [nodes; 2], (&matrix,))? < <$type>::MAX.into() {
+                    return Ok(());
+                }
+                match device.run(paths_lost::<Self>, [nodes; 2], (&matrix,))? {
+                    usize::MAX => Ok(()),
+                    place => Err(too_long([place / nodes, place % nodes], transposed, stringify!($type))),
+                }
             }
         }
     )*};
@@ -45,12 +54,19 @@ weights! {
     u32: |mut matrix, _| solve::<u32, u32>(&mut matrix);
 }
 
+fn too_long([i, j]: [usize; 2], transposed: bool, name: &str) -> Error {
+    let (from, to) = if transposed { (j, i) } else { (i, j) };
+    Error::invalid(
+        OPERATION,
+        format!("the length of the path from node {from} to node {to} overflows {name}"),
+    )
+}
+
 /// Replaces a square matrix of edge weights by the lengths of the shortest paths, by blocked
 /// Floyd-Warshall: O(n³) time and no extra memory, unless neither axis is contiguous.
 ///
 /// Element `[i, j]` is the weight of the edge from `i` to `j`. Infinity, or `u32::MAX`, means no
-/// edge, and afterwards no path; a path too long for the type counts as none. The diagonal becomes
-/// 0. The result has the same bits on every device and in either layout.
+/// edge, and afterwards no path. The diagonal becomes 0. The result has the same bits on every device and in either layout.
 ///
 /// ```
 /// use warpweft::{Array, Device, paths::shortest_paths};
@@ -70,12 +86,14 @@ weights! {
 /// # Errors
 /// A NaN or −∞ is an [`Error::Invalid`] that gives its place, and leaves the matrix as it was.
 /// Weights may be negative, but a cycle of negative length is an [`Error::NegativeCycle`], and leaves
-/// the matrix unspecified. Both count nodes from 0. With floats, these checks wait for the device.
+/// the matrix unspecified. So does a shortest path that is too long for the type, which is
+/// [`Error::Invalid`]. All count nodes from 0, and the checks wait for the device.
 pub fn shortest_paths<T: Weight>(lengths: &mut Dense<impl StorageMut, T, 2, impl Layout>) -> Result<()> {
     let [rows, columns] = lengths.shape();
     if rows != columns {
         return Err(Error::shape_mismatch(OPERATION, &[rows, columns], &[rows, rows]));
     }
+    lengths.device().require_not_recording(OPERATION)?;
     let mut lengths = lengths.view_mut().with_lower_bounds([0, 0])?.into_layout::<Strided>()?;
     match lengths.strides() {
         [_, 1] => T::solve(lengths.into_layout()?, false),

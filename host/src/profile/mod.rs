@@ -103,7 +103,9 @@ pub(crate) fn at_exit(handler: extern "C" fn()) {
         safe fn atexit(handler: extern "C" fn()) -> c_int;
     }
     if atexit(handler) != 0 {
-        eprintln!("warpweft: the profile will be incomplete: the C library has no room for an exit handler");
+        crate::announce(format_args!(
+            "the profile will be incomplete: the C library has no room for an exit handler"
+        ));
     }
 }
 

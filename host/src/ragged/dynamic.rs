@@ -60,7 +60,11 @@ impl<T: Pod, L: Major> DynamicRagged<T, L> {
     }
 
     fn empty(slots: Ragged<T, L>) -> Result<Self> {
-        Ok(Self { ends: slots.starts()?.try_clone()?, slots })
+        let mut array = Self { ends: slots.starts()?.constant_on(slots.device())?, slots };
+        if array.device().is_recording() {
+            array.clear()?;
+        }
+        Ok(array)
     }
 
     /// A copy on the same device.
@@ -70,7 +74,12 @@ impl<T: Pod, L: Major> DynamicRagged<T, L> {
 
     /// A copy on any device.
     pub fn to_device(&self, device: &Device) -> Result<Self> {
-        Ok(Self { slots: self.slots.to_device(device)?, ends: self.ends.to_device(device)? })
+        // The ends must be valid from the start, even if a graph is to copy them later.
+        let mut ends = self.ends.constant_on(device)?;
+        if device.is_recording() {
+            ends.copy_from(&self.ends)?;
+        }
+        Ok(Self { slots: self.slots.to_device(device)?, ends })
     }
 
     /// The device that holds the array.

@@ -7,8 +7,7 @@ use crate::{ArrayView, ArrayViewMut, Device, Pod, Result};
 ///
 /// A kernel takes `&mut list` as a [`Pusher`](warpweft_kernels::Pusher), and `&list` as a
 /// [`GrowableView`](warpweft_kernels::GrowableView). In a loop over `0..1` it can also take
-/// `&mut list` as a [`DynamicRowMut`](warpweft_kernels::DynamicRowMut), which is how a
-/// [`Graph`](crate::Graph) clears it. The length lives on the device alone, so asking for it waits.
+/// `&mut list` as a [`DynamicRowMut`](warpweft_kernels::DynamicRowMut). The length lives on the device alone, so asking for it waits.
 ///
 /// ```
 /// use warpweft::{Device, Growable};
@@ -50,6 +49,7 @@ impl<T: Pod> Growable<T> {
 
     /// Waits for queued work and returns the number of elements.
     pub fn len(&self) -> Result<usize> {
+        self.device().require_not_recording("the length of a `Growable`")?;
         self.0.ends.get(0_usize)
     }
 

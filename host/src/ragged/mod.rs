@@ -60,15 +60,13 @@ impl<T: Pod, L: Major> Ragged<T, L> {
     /// The offsets are computed there; the host waits only for their total.
     pub fn from_lengths(lengths: &Dense<impl Storage, u32, 1, impl Layout>) -> Result<Self> {
         let (device, lines) = (lengths.device(), lengths.len());
+        device.require_not_recording("from_lengths")?;
         let mut offsets = Array::zeros(device, lines + 1)?;
         device.run(widen_lengths, lines, (&mut offsets, &lengths.view().with_lower_bounds([0])?))?;
         exclusive_scan_in_place(Sum, &mut offsets)?;
-        // The sum can wrap, and another thread's fault can make a GPU skip the scan.
+        // Kernels trust the offsets, and the sum can wrap.
         if device.run(count_falls, lines, (&offsets,))? > 0 {
-            return Err(Error::invalid(
-                "from_lengths",
-                "the sum of the lengths overflowed or was interrupted",
-            ));
+            return Err(Error::invalid("from_lengths", "the sum of the lengths overflows"));
         }
         Self::zeros(offsets)
     }
@@ -77,6 +75,7 @@ impl<T: Pod, L: Major> Ragged<T, L> {
     pub fn from_slices(device: &Device, lines: &[impl AsRef<[T]>]) -> Result<Self> {
         let (mut offsets, mut values) = (vec![0], Vec::new());
         for line in lines {
+            crate::host_memory::reserve(&mut values, line.as_ref().len())?;
             values.extend_from_slice(line.as_ref());
             offsets.push(values.len());
         }
@@ -100,7 +99,7 @@ impl<T: Pod, L: Major> Ragged<T, L> {
 
     /// A copy on any device.
     pub fn to_device(&self, device: &Device) -> Result<Self> {
-        let (offsets, values) = (self.offsets.to_device(device)?, self.values.to_device(device)?);
+        let (offsets, values) = (self.offsets.constant_on(device)?, self.values.to_device(device)?);
         Ok(Self { offsets, values, major: PhantomData })
     }
 

@@ -14,6 +14,10 @@ use warpweft_kernels::__private::blas::spmv::Sums;
 use warpweft_kernels::__private::solvers::{State, begin, find_alpha, reduce_residual, status};
 use warpweft_kernels::{Max, Sum, math};
 
+/// So many cycles that gain nothing show that rounding is the limit. One does not: on a matrix far from
+/// normal, a cycle can end worse than it began and the next one converge.
+const MOST_STALLS: usize = 3;
+
 /// A x = b, with the vectors and scalars that every method needs.
 pub(super) struct System<'a, T> {
     method: &'static str,
@@ -56,6 +60,7 @@ impl<'a, T: Real> System<'a, T> {
         stop: Stop,
     ) -> Result<Self> {
         let (device, n, tolerance) = (b.device().clone(), b.len(), stop.tolerance);
+        device.require_not_recording(method)?;
         let (shape, world) = (a.shape(), a.world().cloned().unwrap_or_else(World::alone));
         if shape[0] != shape[1] {
             return Err(Error::invalid(method, format!("a matrix of shape {shape:?} is not square")));
@@ -123,6 +128,7 @@ impl<'a, T: Real> System<'a, T> {
             x.fill(T::ZERO)?;
         }
         let (mut last, mut before) = (Cycle { iterations: 0, breakdown: None }, f64::INFINITY);
+        let (mut best, mut stalls) = (f64::INFINITY, 0);
         loop {
             let residual = self.residual(a, x.view())?;
             if !(self.b_norm.is_finite() && residual.is_finite()) {
@@ -131,13 +137,14 @@ impl<'a, T: Real> System<'a, T> {
             if residual <= self.tolerance {
                 return Ok(Solved { iterations, residual });
             }
-            let stalled = match last.breakdown {
+            match last.breakdown {
                 // A restart brings a new shadow residual.
-                Some(Breakdown::ZeroDivisor) if last.iterations > 0 => false,
+                Some(Breakdown::ZeroDivisor) if last.iterations > 0 => {}
                 Some(cause) => return Err(self.breakdown(cause, iterations, residual)),
-                None => residual > 0.9 * before,
-            };
-            if stalled || iterations >= self.max_iterations {
+                None if residual <= 0.9 * best => (best, stalls) = (residual, 0),
+                None => stalls += usize::from(residual > 0.1 * before),
+            }
+            if stalls == MOST_STALLS || iterations >= self.max_iterations {
                 let (method, tolerance) = (self.method, self.tolerance);
                 return Err(Error::NotConverged { method, iterations, residual, tolerance });
             }

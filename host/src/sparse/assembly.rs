@@ -7,7 +7,7 @@ use super::band::{Band, Groups, Held};
 use super::parts::require_within_limit;
 use super::{Entry, Sparse};
 use crate::backend::Contents;
-use crate::{Array, Device, Major, Pod, Result};
+use crate::{Array, Device, Major, Pod, Result, host_memory};
 use rayon::prelude::*;
 use std::marker::PhantomData;
 
@@ -42,15 +42,10 @@ impl<T: Pod + Send + Sync, L: Major> Assembly<T, L> {
     pub fn add(&mut self, runs: &[&[Entry<T>]]) -> Result<()> {
         let (shift, bands) = (self.shift, self.bands.len());
         self.dealt.resize_with(runs.len(), Groups::new);
-        self.dealt.par_iter_mut().zip(runs).with_max_len(1).for_each(|(dealt, run)| {
-            dealt.fill(bands, || {
-                run.iter().map(|&(row, column, value)| {
-                    let [line, position] = L::orient([row as usize, column as usize]);
-                    let held = Held { value, position: position as u32, line: (line % (1 << shift)) as u16 };
-                    (line >> shift, held)
-                })
-            });
-        });
+        let jobs = self.dealt.par_iter_mut().zip(runs).with_max_len(1);
+        jobs.try_for_each(|(dealt, run)| {
+            dealt.fill(bands, || run.iter().map(|&entry| Self::banded(shift, entry)))
+        })?;
         // Sorted entries fall in a few neighbouring bands, which must still go to different threads.
         let dealt = &self.dealt;
         let growing = self.bands.iter_mut().enumerate();
@@ -61,16 +56,31 @@ impl<T: Pod + Send + Sync, L: Major> Assembly<T, L> {
             .try_for_each(|(at, band)| dealt.iter().try_for_each(|run| band.extend(run.get(at))))
     }
 
-    /// Sums the entries at each place in the order they came. The error is a place where `add` refused.
-    pub fn sum_duplicates(&mut self, add: impl Fn(T, T) -> Option<T> + Sync) -> Result<(), [usize; 2]> {
+    /// An entry's band, and its form there.
+    #[inline(always)]
+    fn banded(shift: u32, (row, column, value): Entry<T>) -> (usize, Held<T>) {
+        let [line, position] = L::orient([row as usize, column as usize]);
+        (line >> shift, Held { value, position: position as u32, line: (line % (1 << shift)) as u16 })
+    }
+
+    /// Sums the entries at each place in the order they came. Returns a place where `add` refused.
+    pub fn sum_duplicates(&mut self, add: impl Fn(T, T) -> Option<T> + Sync) -> Result<Option<[usize; 2]>> {
         self.dealt.clear();
         let shift = self.shift;
         let bands = self.bands.par_iter_mut().enumerate();
         let refused = bands.map_init(Groups::new, |sorted, (at, band)| {
-            let entry = band.sort_and_sum(1 << shift, sorted, &add).err()?;
-            Some(L::orient([(at << shift) + usize::from(entry.line), entry.position as usize]))
+            let place = |entry: Held<T>| {
+                L::orient([(at << shift) + usize::from(entry.line), entry.position as usize])
+            };
+            Ok(band.sort_and_sum(1 << shift, sorted, &add)?.map(place))
         });
-        refused.flatten_iter().min().map_or(Ok(()), Err)
+        Ok(refused.collect::<Result<Vec<_>>>()?.into_iter().flatten().min())
+    }
+
+    /// Whether there is an entry at this one's place, right after `sum_duplicates`.
+    pub fn has(&self, entry: Entry<T>) -> bool {
+        let (band, held) = Self::banded(self.shift, entry);
+        self.bands[band].has(&held)
     }
 
     /// The matrix, once `sum_duplicates` has succeeded.
@@ -80,14 +90,14 @@ impl<T: Pod + Send + Sync, L: Major> Assembly<T, L> {
         require_within_limit("assembling a matrix", self.shape, nnz)?;
         let mut offsets = Filling::new(device, lines + 1)?;
         let (mut indices, mut values) = (Filling::new(device, nnz)?, Filling::new(device, nnz)?);
-        offsets.stage(1)[0] = 0;
+        offsets.stage(1)?[0] = 0;
         offsets.upload()?;
 
         let share = UPLOAD_SHARE / (nnz / self.bands.len().max(1) + width);
         for bands in self.bands.chunks_mut(share.max(1) * rayon::current_num_threads()) {
             let (mut first, entries) = (values.filled, bands.iter().map(Band::len).sum());
-            let ends = offsets.stage((bands.len() * width).min(lines + 1 - offsets.filled));
-            let (mut own_indices, mut own_values) = (indices.stage(entries), values.stage(entries));
+            let ends = offsets.stage((bands.len() * width).min(lines + 1 - offsets.filled))?;
+            let (mut own_indices, mut own_values) = (indices.stage(entries)?, values.stage(entries)?);
             let mut jobs = Vec::new();
             for (band, ends) in bands.iter_mut().zip(ends.chunks_mut(width)) {
                 let len = band.len();
@@ -127,9 +137,8 @@ impl<T: Pod> Filling<T> {
     }
 
     /// Room for the next elements.
-    fn stage(&mut self, len: usize) -> &mut [T] {
-        self.staged.resize(len, T::zeroed());
-        &mut self.staged
+    fn stage(&mut self, len: usize) -> Result<&mut [T]> {
+        host_memory::resize(&mut self.staged, len).map(|()| &mut self.staged[..])
     }
 
     fn upload(&mut self) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The entries of some neighbouring lines, while a matrix is being assembled.
 
-use crate::{Error, Pod, Result};
+use crate::{Pod, Result, host_memory};
 use bytemuck::Zeroable;
 use memmap2::MmapMut;
 use std::marker::PhantomData;
@@ -53,33 +53,39 @@ impl<T: Pod> Band<T> {
                 return Ok(());
             }
             let bytes = self.len().max(self.least_block) * size_of::<Held<T>>();
-            let block = MmapMut::map_anon(bytes);
-            self.blocks
-                .push((block.map_err(|_| Error::OutOfMemory { bytes, device: "the host".into() })?, 0));
+            let block = MmapMut::map_anon(bytes).map_err(|_| host_memory::exhausted(bytes))?;
+            host_memory::require_headroom(bytes)?;
+            self.blocks.push((block, 0));
         }
     }
 
+    /// Whether it has an entry at this one's place. It is sorted.
+    pub fn has(&self, entry: &Held<T>) -> bool {
+        self.slices().any(|slice| slice.binary_search_by_key(&entry.place(), Held::place).is_ok())
+    }
+
     /// Sorts the entries of so many `lines`, and sums those at one place in the order they came.
-    /// The error is an entry that `add` refused.
+    /// It stops at an entry that `add` refuses, and returns that.
     pub fn sort_and_sum(
         &mut self,
         lines: usize,
         sorted: &mut Groups<T>,
         add: impl Fn(T, T) -> Option<T>,
-    ) -> Result<(), Held<T>> {
+    ) -> Result<Option<Held<T>>> {
         if self.slices().flatten().is_sorted_by(|a, b| a.place() < b.place()) {
-            return Ok(());
+            return Ok(None);
         }
-        sorted.fill(lines, || self.slices().flatten().map(|entry| (usize::from(entry.line), *entry)));
+        sorted.fill(lines, || self.slices().flatten().map(|entry| (usize::from(entry.line), *entry)))?;
         let Groups { starts, entries } = sorted;
         for ends in starts.windows(2) {
-            sort_line(&mut entries[ends[0]..ends[1]]);
+            sort_line(&mut entries[ends[0]..ends[1]])?;
         }
         let mut last = 0;
         for next in 1..entries.len() {
             let entry = entries[next];
             if entry.place() == entries[last].place() {
-                entries[last].value = add(entries[last].value, entry.value).ok_or(entry)?;
+                let Some(sum) = add(entries[last].value, entry.value) else { return Ok(Some(entry)) };
+                entries[last].value = sum;
             } else {
                 last += 1;
                 entries[last] = entry;
@@ -89,7 +95,7 @@ impl<T: Pod> Band<T> {
         for (block, len) in &mut self.blocks {
             *len = move_some(&mut kept, bytemuck::cast_slice_mut(block));
         }
-        Ok(())
+        Ok(None)
     }
 
     /// Moves the sorted entries out, and says where each line ends if the first entry is number `first`.
@@ -111,13 +117,15 @@ impl<T: Pod> Band<T> {
 }
 
 /// Stable, so that duplicates keep their order.
-fn sort_line<T: Pod>(line: &mut [Held<T>]) {
+fn sort_line<T: Pod>(line: &mut [Held<T>]) -> Result<()> {
     const SHORT: usize = 32;
     if line.is_sorted_by_key(|entry| entry.position) {
-        return;
+        return Ok(());
     }
     if line.len() > SHORT {
-        return line.sort_by_key(|entry| entry.position);
+        // The sort takes a copy.
+        return host_memory::require_room(size_of_val(line))
+            .map(|()| line.sort_by_key(|entry| entry.position));
     }
     // An entry's place is the number of lesser ones. Counting them has no branch to mispredict.
     let (mut positions, mut taken, mut copy) = ([i32::MAX; SHORT], [0_u8; SHORT], [line[0]; SHORT]);
@@ -130,6 +138,7 @@ fn sort_line<T: Pod>(line: &mut [Held<T>]) {
         line[lesser + usize::from(taken[lesser])] = *entry;
         taken[lesser] += 1;
     }
+    Ok(())
 }
 
 /// Moves as many entries as fit, and returns their number.
@@ -152,18 +161,23 @@ impl<T: Pod> Groups<T> {
     }
 
     /// `numbered` gives each entry with the number of its group.
-    pub fn fill<I: Iterator<Item = (usize, Held<T>)>>(&mut self, groups: usize, numbered: impl Fn() -> I) {
+    pub fn fill<I: Iterator<Item = (usize, Held<T>)>>(
+        &mut self,
+        groups: usize,
+        numbered: impl Fn() -> I,
+    ) -> Result<()> {
         self.starts.clear();
         self.starts.resize(groups + 1, 0);
         let next = &mut self.starts[1..];
         numbered().for_each(|(group, _)| next[group] += 1);
         let total = next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        self.entries.resize(total, Held::zeroed());
+        host_memory::resize(&mut self.entries, total)?;
         let entries = &mut self.entries[..];
         numbered().for_each(|(group, entry)| {
             entries[next[group]] = entry;
             next[group] += 1;
         });
+        Ok(())
     }
 
     pub fn get(&self, group: usize) -> &[Held<T>] {

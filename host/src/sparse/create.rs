@@ -2,7 +2,7 @@
 
 use super::parts::{Entry, check_pattern, require_within_limit};
 use super::{Sparse, SparseParts};
-use crate::array::host_zeros;
+use crate::host_memory;
 use crate::storage::Storage;
 use crate::{Array, Dense, Device, Error, Layout, Major, Pod, Result};
 use std::marker::PhantomData;
@@ -10,7 +10,7 @@ use warpweft_kernels::Number;
 
 impl<T: Pod, L: Major> Sparse<T, L> {
     /// A matrix of `(row, column, value)` entries in any order. Those at one place are summed in
-    /// the order given (integers wrap), and zeros stay stored.
+    /// the order given, and zeros stay stored. A sum that overflows is an error.
     pub fn from_triplets(
         device: &Device,
         shape: [usize; 2],
@@ -19,7 +19,22 @@ impl<T: Pod, L: Major> Sparse<T, L> {
     where
         T: Number,
     {
-        Self::from_triplets_with(device, shape, triplets, T::wrapping_add)
+        let mut overflow = None;
+        let matrix = Self::from_triplets_with(device, shape, triplets, |earlier, later| {
+            let sum = earlier.wrapping_add(later);
+            let is_finite = |value: T| value.to_f64().is_finite();
+            let wrapped = if later < T::ZERO { sum > earlier } else { sum < earlier };
+            if wrapped || (is_finite(earlier) && is_finite(later) && !is_finite(sum)) {
+                overflow.get_or_insert((earlier, later));
+            }
+            sum
+        })?;
+        let Some((earlier, later)) = overflow else { return Ok(matrix) };
+        let name = std::any::type_name::<T>();
+        Err(Error::invalid(
+            "from_triplets",
+            format!("{earlier:?} + {later:?}, at one place, overflows {name}"),
+        ))
     }
 
     /// [`from_triplets`](Self::from_triplets) for any element: `combine(earlier, later)` merges
@@ -33,10 +48,12 @@ impl<T: Pod, L: Major> Sparse<T, L> {
         let triplets = triplets.into_iter();
         require_within_limit("from_triplets", shape, triplets.size_hint().0)?;
         let mut entries = Vec::new();
+        host_memory::reserve(&mut entries, triplets.size_hint().0)?;
         for (number, (row, column, value)) in triplets.enumerate() {
             require_within_limit("from_triplets", shape, number + 1)?;
             Error::require_inside(format_args!("triplet {number}"), [row, column], shape)?;
             let [line, position] = L::orient([row, column]);
+            host_memory::reserve(&mut entries, 1)?;
             entries.push((line as u32, position as u32, value));
         }
         Self::from_entries(device, shape, entries, combine)
@@ -89,8 +106,8 @@ impl<T: Pod, L: Major> Sparse<T, L> {
     pub fn to_device(&self, device: &Device) -> Result<Self> {
         Ok(Self {
             shape: self.shape,
-            offsets: self.offsets.to_device(device)?,
-            indices: self.indices.to_device(device)?,
+            offsets: self.offsets.constant_on(device)?,
+            indices: self.indices.constant_on(device)?,
             values: self.values.to_device(device)?,
             tiling: Default::default(),
             major: PhantomData,
@@ -99,6 +116,7 @@ impl<T: Pod, L: Major> Sparse<T, L> {
 
     /// Waits for queued work and copies the three arrays to the host.
     pub fn to_parts(&self) -> Result<SparseParts<T>> {
+        self.device().require_not_recording("to_parts")?;
         Ok(SparseParts {
             offsets: self.offsets.to_vec()?,
             indices: self.indices.to_vec()?,
@@ -112,13 +130,13 @@ impl<T: Pod, L: Major> Sparse<T, L> {
             let [row, column] = L::orient([line as usize, position as usize]);
             (row, column, value)
         };
-        Ok(self.to_parts()?.entries().map(triplet).collect())
+        host_memory::collect(self.to_parts()?.entries().map(triplet))
     }
 
     /// A dense copy in C order, on the same device.
     pub fn to_dense(&self) -> Result<Array<T, 2>> {
         let mut dense = Array::zeros(self.device(), self.shape)?;
-        let mut elements = host_zeros(dense.len())?;
+        let mut elements = host_memory::zeros(dense.len())?;
         for (row, column, value) in self.to_triplets()? {
             elements[row * self.shape[1] + column] = value;
         }
@@ -128,7 +146,7 @@ impl<T: Pod, L: Major> Sparse<T, L> {
 
     pub(super) fn to_other_major(&self) -> Result<Sparse<T, L::Other>> {
         let swapped = |(line, position, value)| (position, line, value);
-        let entries = self.to_parts()?.entries().map(swapped).collect();
+        let entries = host_memory::collect(self.to_parts()?.entries().map(swapped))?;
         Sparse::from_entries(self.device(), self.shape, entries, |only, _| only)
     }
 
@@ -153,8 +171,8 @@ impl<T: Pod, L: Major> Sparse<T, L> {
     ) -> Result<Self> {
         Ok(Self {
             shape,
-            offsets: Array::from_slice(device, offsets.len(), offsets)?,
-            indices: Array::from_slice(device, indices.len(), indices)?,
+            offsets: device.unrecorded(|| Array::from_slice(device, offsets.len(), offsets))?,
+            indices: device.unrecorded(|| Array::from_slice(device, indices.len(), indices))?,
             values: Array::from_slice(device, values.len(), values)?,
             tiling: Default::default(),
             major: PhantomData,

@@ -10,6 +10,7 @@ mod tiles;
 pub(crate) use assembly::Assembly;
 pub(crate) use parts::Entry;
 pub use parts::SparseParts;
+pub(crate) use tiles::Tiling;
 
 use crate::{Array, ArrayView, ArrayViewMut, ColumnMajor, Device, Error, Major, Pod};
 use crate::{Result, RowMajor};
@@ -58,7 +59,7 @@ pub struct Sparse<T, L> {
     offsets: Array<u32, 1>,
     indices: Array<u32, 1>,
     values: Array<T, 1>,
-    tiling: std::sync::OnceLock<tiles::Tiling>,
+    tiling: std::sync::OnceLock<std::sync::Arc<Tiling>>,
     major: PhantomData<L>,
 }
 

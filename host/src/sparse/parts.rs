@@ -1,7 +1,7 @@
 //! A sparse matrix's arrays on the host: building and checking them.
 
 use super::SPARSE_LIMIT;
-use crate::array::host_zeros;
+use crate::host_memory;
 use crate::{Error, Major, Pod, Result};
 
 /// The arrays of a [`Sparse`](crate::Sparse) matrix, on the host.
@@ -26,7 +26,7 @@ impl<T: Pod> SparseParts<T> {
         mut combine: impl FnMut(T, T) -> T,
     ) -> Result<Self> {
         // A counting sort by line, which leaves each line's end in the next line's offset.
-        let mut offsets = host_zeros::<u32>(lines + 1)?;
+        let mut offsets = host_memory::zeros::<u32>(lines + 1)?;
         for &(line, ..) in &entries {
             offsets[line as usize + 1] += 1;
         }
@@ -34,18 +34,21 @@ impl<T: Pod> SparseParts<T> {
         for offset in &mut offsets {
             start += std::mem::replace(offset, start);
         }
-        let mut sorted = host_zeros::<(u32, T)>(entries.len())?;
+        let mut sorted = host_memory::zeros::<(u32, T)>(entries.len())?;
         for (line, position, value) in entries {
             let next = &mut offsets[line as usize + 1];
             sorted[*next as usize] = (position, value);
             *next += 1;
         }
 
-        let mut indices = Vec::with_capacity(sorted.len());
-        let mut values = Vec::with_capacity(sorted.len());
+        let (mut indices, mut values) = (Vec::new(), Vec::new());
+        host_memory::reserve(&mut indices, sorted.len())?;
+        host_memory::reserve(&mut values, sorted.len())?;
         let mut start = 0;
         for offset in &mut offsets[1..] {
             let line = &mut sorted[start..*offset as usize];
+            // The sort takes a copy.
+            host_memory::require_room(size_of_val(line))?;
             line.sort_by_key(|&(position, _)| position);
             for same in line.chunk_by(|a, b| a.0 == b.0) {
                 indices.push(same[0].0);

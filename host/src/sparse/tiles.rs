@@ -1,6 +1,7 @@
 //! How a product with a matrix is shared out. It depends on the pattern alone, so it is found once.
 
 use crate::{Array, Csr, Pod, Result};
+use std::sync::Arc;
 use warpweft_kernels::__private::blas::spmv::{ALIGNMENT, LongRow, THREADS, TILE, Tile};
 
 #[derive(Debug)]
@@ -12,18 +13,20 @@ pub(crate) struct Tiling {
 }
 
 impl<T: Pod> Csr<T> {
-    /// The first call waits for queued work.
-    pub(crate) fn tiling(&self) -> Result<&Tiling> {
+    /// The first call waits for queued work. No graph changes the pattern, so none records that.
+    pub(crate) fn tiling(&self) -> Result<Arc<Tiling>> {
         if let Some(tiling) = self.tiling.get() {
-            return Ok(tiling);
+            return Ok(tiling.clone());
         }
-        let (tiles, long_rows) = cut(&self.offsets.to_vec()?);
-        let tiling = Tiling {
-            tiles: Array::from_slice(self.device(), tiles.len(), &tiles)?,
-            long_rows: Array::from_slice(self.device(), long_rows.len(), &long_rows)?,
-            pieces: long_rows.iter().map(|long| long.pieces as usize).sum(),
-        };
-        Ok(self.tiling.get_or_init(|| tiling))
+        self.device().unrecorded(|| {
+            let (tiles, long_rows) = cut(&self.offsets.to_vec()?);
+            let tiling = Tiling {
+                tiles: Array::from_slice(self.device(), tiles.len(), &tiles)?,
+                long_rows: Array::from_slice(self.device(), long_rows.len(), &long_rows)?,
+                pieces: long_rows.iter().map(|long| long.pieces as usize).sum(),
+            };
+            Ok(self.tiling.get_or_init(|| Arc::new(tiling)).clone())
+        })
     }
 }
 

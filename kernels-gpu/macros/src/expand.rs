@@ -4,7 +4,7 @@
 use crate::entry::{self, Launch};
 use crate::options::{Instance, Options};
 use crate::params;
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote, ToTokens};
 use syn::ext::IdentExt;
 use syn::{parse_quote, Error, FnArg, Ident, ItemFn, ReturnType, Type};
@@ -21,6 +21,9 @@ pub fn kernel(kind: Kind, options: TokenStream, function: TokenStream) -> syn::R
     let mut options = Options::parse(kind, options)?;
     let function: ItemFn = syn::parse2(function)?;
     check(kind, &options, &function)?;
+    if kind == Kind::Teams {
+        refuse_core_atomics(function.block.to_token_stream())?;
+    }
 
     let kernel = type_name(&function.sig.ident);
     let items = items(&function, &kernel);
@@ -63,6 +66,21 @@ fn check(kind: Kind, options: &Options, function: &ItemFn) -> syn::Result<()> {
         return Ok(());
     };
     Err(Error::new_spanned(signature, problem))
+}
+
+/// They are the one way for a closure to change a local variable. `warpweft-build` finds those that are
+/// not named here.
+fn refuse_core_atomics(body: TokenStream) -> syn::Result<()> {
+    const TYPES: &str = "Bool Ptr I8 I16 I32 I64 Isize U8 U16 U32 U64 Usize";
+    let is_atomic = |name: &str| TYPES.split(' ').any(|ending| name.strip_prefix("Atomic") == Some(ending));
+    body.into_iter().try_for_each(|token| match token {
+        TokenTree::Group(group) => refuse_core_atomics(group.stream()),
+        TokenTree::Ident(name) if is_atomic(&name.to_string()) => Err(Error::new(
+            name.span(),
+            "on a GPU each lane would have an atomic of its own: use `team.reduce`, or a `PerLane<AtomicView>`",
+        )),
+        _ => Ok(()),
+    })
 }
 
 fn type_name(function: &Ident) -> Ident {

@@ -4,12 +4,27 @@ use crate::arch::digits;
 use crate::Number;
 use bytemuck::{Pod, Zeroable};
 
-/// The bits to flip in a number so that its word sorts as it does. All zeros change nothing.
+/// How a number becomes a word that sorts as it does. All zeros change nothing.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Order {
+    /// The bits to flip.
     pub always: u64,
     pub if_negative: u64,
+    /// What is then taken away, so that −∞ becomes 0 and negative NaNs wrap to the top.
+    pub least: u64,
+    /// The word of the greatest number. All above it are NaNs.
+    pub greatest: u64,
+}
+
+impl Order {
+    pub const fn of_integers(sign: u64) -> Self {
+        Self { always: sign, if_negative: 0, least: 0, greatest: u64::MAX }
+    }
+
+    pub const fn of_floats(sign: u64, infinity: u64) -> Self {
+        Self { always: sign, if_negative: u64::MAX, least: sign - 1 - infinity, greatest: 2 * infinity + 1 }
+    }
 }
 
 /// `u32` or `u64`.
@@ -18,6 +33,8 @@ pub trait Word: Number {
 
     /// Byte `position`, from the least significant.
     fn digit(self, position: u32) -> u32;
+    /// What a word sorts as: all NaNs alike, so that they keep their order.
+    fn ranked(self, greatest: u64) -> Self;
     fn encode(self, order: Order) -> Self;
     fn decode(self, order: Order) -> Self;
 }
@@ -34,14 +51,19 @@ macro_rules! words {
                 digits::byte(half as u32, position % 4)
             }
             #[inline(always)]
+            fn ranked(self, greatest: u64) -> Self {
+                if self > greatest as Self { Self::MAX } else { self }
+            }
+            #[inline(always)]
             fn encode(self, order: Order) -> Self {
                 let negative = (self as $signed >> ($word::BITS - 1)) as Self;
-                self ^ (order.always as Self | (negative & order.if_negative as Self))
+                (self ^ (order.always as Self | (negative & order.if_negative as Self))).wrapping_sub(order.least as Self)
             }
             #[inline(always)]
             fn decode(self, order: Order) -> Self {
-                let negative = !(self as $signed >> ($word::BITS - 1)) as Self;
-                self ^ (order.always as Self | (negative & order.if_negative as Self))
+                let word = self.wrapping_add(order.least as Self);
+                let negative = !(word as $signed >> ($word::BITS - 1)) as Self;
+                word ^ (order.always as Self | (negative & order.if_negative as Self))
             }
         }
     )*};

@@ -87,6 +87,8 @@ pub fn scan_run<T: Pod, O: Operator<T>>(
 #[inline(always)]
 pub unsafe fn scan_tile<T: Pod, O: Operator<T>>(from: *const T, to: *mut T, tree: *mut u64, job: Job) {
     let (warp, lane) = warp_and_lane();
+    // A tile waits for earlier ones. CUDA promises no order, but every card starts a grid's blocks by rising
+    // index, and NVIDIA's own scan in CUB relies on that in the same way, so a new card cannot drop it.
     let tree = Tree { words: tree, tiles: raw::grid_dim().x as usize, tile: raw::block_idx().x as usize };
     let (run_len, warp_len) = (run_len::<T>(), LANES * run_len::<T>());
     let start = tree.tile * tile_len::<T>() + warp * warp_len;

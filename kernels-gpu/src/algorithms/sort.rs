@@ -50,6 +50,8 @@ pub struct Pass {
     /// How the keys that are read become words, and how those that are written are restored.
     pub encode: Order,
     pub decode: Order,
+    /// That of the keys' [`Order`].
+    pub greatest: u64,
 }
 
 /// Adds up the rows of totals. Shared memory has a `u32` for each word of them.
@@ -61,7 +63,7 @@ pub unsafe fn count_digits<K: Word>(keys: *const K, len: usize, order: Order, to
     }
     raw::sync_block();
     let count = |key: K| {
-        let key = key.encode(order);
+        let key = key.encode(order).ranked(order.greatest);
         for pass in 0..K::DIGITS {
             digits::count(counters.add(pass as usize * RADIX), key.digit(pass));
         }
@@ -102,6 +104,7 @@ pub unsafe fn sort_by_digit<K: Word, V: Pod, const ITEMS: usize>(
 ) {
     let (warp, lane) = warp_and_lane();
     let (thread, place) = (warp * LANES + lane, pass.number as u32);
+    // Earlier tiles have started, for the reason that `scan_tile` gives.
     let tile_start = raw::block_idx().x as usize * THREADS * ITEMS;
     let in_tile = (pass.len - tile_start).min(THREADS * ITEMS);
     let tables = raw::shared::<Tables>();
@@ -131,8 +134,10 @@ pub unsafe fn sort_by_digit<K: Word, V: Pod, const ITEMS: usize>(
         unrolled!(item < ITEMS => my_keys[item] = my_keys[item].encode(pass.encode));
     }
 
+    let digit_of = |key: K| key.ranked(pass.greatest).digit(place);
+
     // Counting before ranking lets the later tiles have the counts early.
-    unrolled!(item < ITEMS => digits::count(counters, my_keys[item].digit(place)));
+    unrolled!(item < ITEMS => digits::count(counters, digit_of(my_keys[item])));
     raw::sync_block();
     let column = Column::new(scratch, thread, pass.number);
     let (start, count) = place_warps(tables, column, (THREADS * ITEMS - in_tile) as u32);
@@ -140,7 +145,7 @@ pub unsafe fn sort_by_digit<K: Word, V: Pod, const ITEMS: usize>(
 
     let lower_lanes = (1_u32 << lane) - 1;
     unrolled!(item < ITEMS => {
-        let digit = my_keys[item].digit(place);
+        let digit = digit_of(my_keys[item]);
         let same = digits::lanes_with_same(digit);
         let counter = counters.add(digit as usize);
         let position = *counter + (same & lower_lanes).count_ones();
@@ -160,14 +165,14 @@ pub unsafe fn sort_by_digit<K: Word, V: Pod, const ITEMS: usize>(
 
     let store = |row: usize, decode: Order| {
         let key = *staged_keys.add(thread).add(row * THREADS);
-        let shift = *core::ptr::addr_of!((*tables).shifts).cast::<usize>().add(key.digit(place) as usize);
+        let shift = *core::ptr::addr_of!((*tables).shifts).cast::<usize>().add(digit_of(key) as usize);
         *sorted_keys.wrapping_add(shift.wrapping_add(thread)).wrapping_add(row * THREADS) =
             key.decode(decode);
         *sorted_values.wrapping_add(shift.wrapping_add(thread)).wrapping_add(row * THREADS) =
             *staged_values.add(thread).add(row * THREADS);
     };
     if (in_tile == THREADS * ITEMS) & (pass.decode.always == 0) {
-        unrolled!(row < ITEMS => store(row, Order { always: 0, if_negative: 0 }));
+        unrolled!(row < ITEMS => store(row, Order::of_integers(0)));
     } else {
         for row in 0..(in_tile + THREADS - 1 - thread) / THREADS {
             store(row, pass.decode);

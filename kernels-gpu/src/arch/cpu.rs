@@ -30,6 +30,7 @@ pub mod exported {
         pub block_dim: Dim3,
         pub grid_dim: Dim3,
         pub lane: u32,
+        pub is_raw: bool,
         pub shared: *mut u8,
         pub control: *mut Control,
         /// The 32 values of an exchange. Two sets serve in turn, so that a lane can start an
@@ -50,6 +51,13 @@ fn emulated<V>(action: impl FnOnce(&EmulatedThread) -> V) -> V {
     let thread = EMULATED_THREAD.with(Cell::get);
     // SAFETY: the emulator points this at the running thread's state and clears it afterwards.
     action(unsafe { thread.as_ref() }.expect("blocks and warps exist only inside a raw kernel"))
+}
+
+#[inline]
+#[track_caller]
+pub fn require_raw_kernel() {
+    let is_raw = !EMULATED_THREAD.with(Cell::get).is_null() && emulated(|thread| thread.is_raw);
+    assert!(is_raw, "blocks and warps exist only inside a raw kernel");
 }
 
 #[inline]

@@ -2,7 +2,6 @@
 
 use crate::fault::{self, Cause, Control, Record, Text};
 use core::arch::{asm, global_asm};
-use core::intrinsics;
 use core::panic::{Location, PanicInfo};
 
 pub const ON_GPU: bool = true;
@@ -142,27 +141,36 @@ pub unsafe fn sync_warp() {
     asm!("bar.warp.sync 0xffffffff;", options(nostack));
 }
 
+// Today's rustc has only unstable names for these, which change. Those of Rust 1.63 cannot.
 macro_rules! exact_maths {
-    ($($name:ident($($argument:ident),*): $float:ty = $intrinsic:ident;)*) => {$(
+    ($($name:ident($($argument:ident),*): $float:ty = $intrinsic:ident, $class:ident $instruction:literal;)*) => {$(
         #[inline(always)]
-        #[allow(unused_unsafe)]
         pub fn $name($($argument: $float),*) -> $float {
-            // SAFETY: defined for every input; older compilers call all intrinsics unsafe.
-            unsafe { intrinsics::$intrinsic($($argument),*) }
+            #[cfg(warpweft_nvvm)]
+            // SAFETY: defined for every input.
+            let result = unsafe { core::intrinsics::$intrinsic($($argument),*) };
+            #[cfg(not(warpweft_nvvm))]
+            let result;
+            #[cfg(not(warpweft_nvvm))]
+            // SAFETY: as above.
+            unsafe {
+                asm!($instruction, out($class) result, $(in($class) $argument,)* options(pure, nomem, nostack))
+            };
+            result
         }
     )*};
 }
 exact_maths! {
-    sqrt_f32(x): f32 = sqrtf32;
-    sqrt_f64(x): f64 = sqrtf64;
-    mul_add_f32(x, y, z): f32 = fmaf32;
-    mul_add_f64(x, y, z): f64 = fmaf64;
-    floor_f32(x): f32 = floorf32;
-    floor_f64(x): f64 = floorf64;
-    ceil_f32(x): f32 = ceilf32;
-    ceil_f64(x): f64 = ceilf64;
-    trunc_f32(x): f32 = truncf32;
-    trunc_f64(x): f64 = truncf64;
+    sqrt_f32(x): f32 = sqrtf32, reg32 "sqrt.rn.f32 {}, {};";
+    sqrt_f64(x): f64 = sqrtf64, reg64 "sqrt.rn.f64 {}, {};";
+    mul_add_f32(x, y, z): f32 = fmaf32, reg32 "fma.rn.f32 {}, {}, {}, {};";
+    mul_add_f64(x, y, z): f64 = fmaf64, reg64 "fma.rn.f64 {}, {}, {}, {};";
+    floor_f32(x): f32 = floorf32, reg32 "cvt.rmi.f32.f32 {}, {};";
+    floor_f64(x): f64 = floorf64, reg64 "cvt.rmi.f64.f64 {}, {};";
+    ceil_f32(x): f32 = ceilf32, reg32 "cvt.rpi.f32.f32 {}, {};";
+    ceil_f64(x): f64 = ceilf64, reg64 "cvt.rpi.f64.f64 {}, {};";
+    trunc_f32(x): f32 = truncf32, reg32 "cvt.rzi.f32.f32 {}, {};";
+    trunc_f64(x): f64 = truncf64, reg64 "cvt.rzi.f64.f64 {}, {};";
 }
 
 /// Hides a value from the optimiser.

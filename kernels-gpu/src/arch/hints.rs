@@ -41,6 +41,15 @@ pub fn fixed(argument: usize) -> usize {
     hint!("fixed", argument)
 }
 
+/// The same argument of the launch, whose mask of 31 bits then costs nothing.
+///
+/// # Safety
+/// It has no other bits.
+#[inline(always)]
+pub unsafe fn narrow(argument: usize) -> usize {
+    hint!("narrow", argument)
+}
+
 /// Keeps ptxas from unrolling a loop without branches that runs only a few times.
 #[inline(always)]
 pub fn rolled() {
@@ -57,4 +66,20 @@ pub fn iteration_starts() {
 #[inline(always)]
 pub fn iteration_ends() {
     hint!("iteration_ends")
+}
+
+/// Marks the entry point of a kernel that safe code may launch.
+#[inline(always)]
+pub fn safe_kernel() {
+    hint!("safe_kernel")
+}
+
+/// Marks what has no meaning on the CPU outside a raw kernel. The builder refuses it in a safe one.
+#[inline(always)]
+#[track_caller]
+pub fn raw_only() {
+    #[cfg(all(target_os = "cuda", not(warpweft_raw)))]
+    hint!("raw_only");
+    #[cfg(not(target_os = "cuda"))]
+    super::require_raw_kernel();
 }

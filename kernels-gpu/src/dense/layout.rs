@@ -136,9 +136,9 @@ impl<const R: usize> Geometry<R> {
         let settled = |axis: usize| arch::settled(self.lower[axis].wrapping_neg()).wrapping_neg();
         let lower = if form.narrow { [0; R] } else { Axes::build(settled) };
         // No array is larger, and knowing so lets the builder merge checks.
-        let shape =
-            Axes::build(|axis| self.shape[axis] & if arch::ON_GPU { isize::MAX as usize } else { !0 });
-        Self { lower, shape: form.values(shape), strides: form.values(self.strides) }
+        let limit = if arch::ON_GPU { isize::MAX as usize } else { !0 };
+        let shape: [usize; R] = form.arguments(self.shape);
+        Self { lower, shape: Axes::build(|axis| shape[axis] & limit), strides: form.arguments(self.strides) }
     }
 
     /// The same argument of a launch, for whose shape and strides the kernel may be compiled.

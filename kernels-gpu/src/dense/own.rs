@@ -29,7 +29,7 @@ impl<T, A: Axes> Placement<T, A> {
     /// The placement was made for a range that holds `at`.
     #[inline(always)]
     pub(crate) unsafe fn locate<I: Index<Axes = A>>(&self, at: &At<I>, unit: bool) -> *mut T {
-        let (mut offset, strides) = (0, at.form.values(self.strides));
+        let (mut offset, strides) = (0, at.form.arguments(self.strides));
         A::each(|axis| {
             let stride = if unit && axis + 1 == A::RANK { 1 } else { strides.get(axis) };
             offset += at.offset.get(axis) * stride;

@@ -140,7 +140,12 @@ impl<'a, T, const R: usize, L: Layout> View<'a, T, R, L> {
     pub(crate) unsafe fn address(&self, index: [usize; R]) -> *mut T {
         if self.narrow {
             let (along, across) = self.geometry.narrow_offsets::<L>(index);
-            self.first.add(along).add(across as usize)
+            // Multiplying by any other size takes three instructions in 64 bits, and one in 32.
+            if R == 1 || core::mem::size_of::<T>().is_power_of_two() {
+                self.first.add(along).add(across as usize)
+            } else {
+                self.first.add((along as u32).wrapping_add(across) as usize)
+            }
         } else {
             self.first.add(self.geometry.offset::<L>(index))
         }
@@ -231,17 +236,17 @@ impl<'a, T> View<'a, T, 1> {
     }
 
     /// The elements in `range` as a slice. Both ends are checked here, so that a loop over the
-    /// slice needs no checks.
+    /// slice needs no checks. A range that ends before it starts is a fault.
     #[inline(always)]
     #[track_caller]
     pub fn slice<C: Coordinate>(&self, range: Range<C>) -> &'a [T] {
-        if range.start >= range.end {
+        if range.start == range.end {
             return &[];
         }
         let (start, last) = (range.start.to_axis(), range.end.to_axis().wrapping_sub(1));
         let first = self.element([start]);
         let len = last.wrapping_sub(start).wrapping_add(1);
-        if len > self.len() - start.wrapping_sub(self.geometry.lower[0]) {
+        if (range.start > range.end) | (len > self.len() - start.wrapping_sub(self.geometry.lower[0])) {
             crate::fault::stop(
                 crate::fault::Cause::OutOfBounds,
                 [[last.wrapping_sub(self.geometry.lower[0])], self.geometry.shape, self.geometry.lower],

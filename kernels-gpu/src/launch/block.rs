@@ -15,6 +15,9 @@ use core::ptr::addr_of_mut;
 /// [`BLOCK_THREADS`] if its threads work together, and else of `space.threads()`.
 #[inline(always)]
 pub unsafe fn enter<K: Kernel>(launch: &Launch<K>, form: Form) {
+    if !matches!(K::Mode::KIND, ModeKind::Raw) {
+        hints::safe_kernel();
+    }
     if arch::faulted_earlier() {
         return;
     }

@@ -1,6 +1,6 @@
 //! The forms in which a loop is compiled for a GPU. They give the same results.
 
-use crate::arch;
+use crate::arch::{self, hints};
 use crate::index::Axes;
 use core::mem::{align_of, size_of};
 
@@ -29,6 +29,19 @@ impl Form {
     #[inline(always)]
     pub fn values<A: Axes>(self, values: A) -> A {
         A::build(|axis| if self.narrow { values.get(axis) & NARROW } else { values.get(axis) })
+    }
+
+    /// [`values`](Self::values) for arguments of the launch, which then need no register.
+    #[inline(always)]
+    pub fn arguments<A: Axes>(self, values: A) -> A {
+        // SAFETY: the host chose the form.
+        self.values(A::build(|axis| {
+            if self.narrow {
+                unsafe { hints::narrow(values.get(axis)) }
+            } else {
+                values.get(axis)
+            }
+        }))
     }
 
     /// Whether an array that starts here has its elements as well aligned as their size allows.

@@ -1,7 +1,7 @@
 //! The loops around the factorisations, which every device runs.
 
 use crate::arch::unrolled::unrolled;
-use crate::{for_all, math, Real, Strided, View};
+use crate::{for_all, Real, Strided, View};
 use bytemuck::{Pod, Zeroable};
 
 /// Which elements of a matrix count. The others are taken as 0, or as 1 on the diagonal.
@@ -31,8 +31,8 @@ impl Part {
     }
 }
 
-/// Copies a part of a matrix, taking its rows in `order` and multiplying its columns by `scales`,
-/// unless those are empty.
+/// Copies a part of a matrix, taking its rows in `order`. The source's `rows` and `columns` are multiplied
+/// by those powers of two. Any of the three may be empty.
 #[for_all(instances(f32, f64))]
 pub fn arrange<T: Real>(
     [i, j]: [usize; 2],
@@ -40,11 +40,19 @@ pub fn arrange<T: Real>(
     from: View<T, 2, Strided>,
     part: Part,
     order: View<u32, 1>,
-    scales: View<T, 1>,
+    rows: View<f64, 1>,
+    columns: View<f64, 1>,
 ) {
     *to = if part.has(i, j) {
-        let value = from[[order.get(i).map_or(i, |&row| row as usize), j]];
-        scales.get(j).map_or(value, |&scale| value * scale)
+        let row = order.get(i).map_or(i, |&row| row as usize);
+        let (value, down, across) = (from[[row, j]].to_f64(), scale(rows, row), scale(columns, j));
+        // Scales whose product is out of range point the same way, and can be applied in turn.
+        let both = down * across;
+        T::from_f64(if (f64::MIN_POSITIVE..=f64::MAX).contains(&both) {
+            value * both
+        } else {
+            value * down * across
+        })
     } else if i == j {
         T::ONE
     } else {
@@ -52,15 +60,9 @@ pub fn arrange<T: Real>(
     };
 }
 
-/// How many rows [`column_maxima`] makes one of.
-pub const ROWS_PER_MAXIMUM: usize = 64;
-
-/// The largest magnitude in a stretch of a column, or NaN.
-#[for_all(instances(f32, f64), unroll = false)]
-pub fn column_maxima<T: Real>([stretch, j]: [usize; 2], largest: &mut T, a: View<T, 2, Strided>) {
-    let (first, rows) = (stretch * ROWS_PER_MAXIMUM, a.shape()[0]);
-    let magnitude = |i: usize| a.get([i, j]).map_or(T::ZERO, |&value| math::abs(value));
-    *largest = (first..rows.min(first + ROWS_PER_MAXIMUM)).map(magnitude).fold(T::ZERO, math::max);
+#[inline(always)]
+pub(super) fn scale(scales: View<f64, 1>, at: usize) -> f64 {
+    scales.get(at).map_or(1.0, |&scale| scale)
 }
 
 /// C = α (the sum of the slices) + β C, where β = 0 overwrites.

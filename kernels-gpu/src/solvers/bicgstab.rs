@@ -59,7 +59,11 @@ pub fn bicgstab_scalars<T: Real>(state: &mut State, residual: &[T; 2]) {
         state.status = status::REACHED;
     } else if !finite(squares) {
         state.status = status::NOT_FINITE;
-    } else if state.omega == 0.0 || math::abs(rho) <= epsilon * epsilon * math::sqrt(squares) {
+    } else if state.omega == 0.0
+        || math::abs(rho) <= epsilon * epsilon * math::sqrt(squares)
+        || squares * epsilon > 1.0
+    {
+        // A residual that has grown this far from a norm near 1 came of dividing by nearly 0.
         state.status = status::ZERO_DIVISOR;
     } else {
         state.beta = (rho / state.rho) * (state.alpha / state.omega);

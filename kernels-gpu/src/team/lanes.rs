@@ -160,7 +160,7 @@ impl<const N: usize> Lanes<'_, N> {
     #[track_caller]
     pub unsafe fn across_warps<T: Pod>(self, value: T, warps: usize, merge: impl Fn(T, T) -> T) -> T {
         let () = Carried::<T>::FITS;
-        let slots = raw::shared();
+        let slots = arch::shared().cast();
         self.barrier();
         if arch::lane() == 0 {
             words::store(slots, self.lane() / WARP, value);

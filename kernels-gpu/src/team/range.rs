@@ -57,11 +57,13 @@ impl<A: Axes> Indices<A> {
             let mut along = position;
             if rank + 1 < A::RANK {
                 let extent = self.shape.get(axis).max(1);
-                let quotient = match self.count >> 32 {
-                    0 => (position as u32 / (extent as u32).max(1)) as usize,
-                    _ => position / extent,
+                (along, position) = match self.count >> 32 {
+                    0 => {
+                        let (position, extent) = (position as u32, (extent as u32).max(1));
+                        ((position % extent) as usize, (position / extent) as usize)
+                    }
+                    _ => (position % extent, position / extent),
                 };
-                (along, position) = (position - quotient * extent, quotient);
             }
             index = index.with(axis, self.start.get(axis).wrapping_add(along));
         }
@@ -107,7 +109,7 @@ fn span<C: Coordinate>(start: C, end: C) -> (usize, usize) {
 }
 
 macro_rules! ranges {
-    ($($axis:ty => $coordinate:ty $(where $generic:ident)?: |$range:ident| $span:expr;)*) => {$(
+    ($($axis:ty => $coordinate:ty $(where $generic:ident)?: |$range:ident| $wrapped:expr, $span:expr;)*) => {$(
         impl<$($generic: Coordinate)?> InnerRange for $axis {
             type Index = $coordinate;
 
@@ -124,16 +126,17 @@ macro_rules! ranges {
             #[inline(always)]
             #[track_caller]
             fn indices(self) -> Indices<[usize; R]> {
-                let span = |$range: &$axis| $span;
+                let (span, wrapped) = (|$range: &$axis| $span, |$range: &$axis| $wrapped);
+                assert!(!self.iter().any(wrapped), "an inner range starts below 0");
                 Indices::new(Axes::build(|axis| span(&self[axis]).0), Axes::build(|axis| span(&self[axis]).1))
             }
         }
     )*};
 }
 ranges! {
-    usize => usize: |count| (0, *count);
-    Range<C> => C where C: |range| span(range.start, range.end);
-    RangeInclusive<C> => C where C: |range| {
+    usize => usize: |_count| false, (0, *_count);
+    Range<C> => C where C: |range| (range.start > range.end) & range.start.has_wrapped(), span(range.start, range.end);
+    RangeInclusive<C> => C where C: |range| range.is_empty() & range.start().has_wrapped(), {
         let (start, before_last) = span(*range.start(), *range.end());
         (start, before_last.saturating_add(usize::from(!range.is_empty())))
     };

@@ -117,7 +117,7 @@ fn cholesky(bench: &mut Bench, name: &str, n: usize) -> Result<()> {
     let mut a = Array::zeros(device, [n; 2])?;
     blas::gemm(1.0, &root, &root.view().transposed(), 0.0, &mut a)?;
     let (ours, theirs) = factor(bench, name, (Method::Cholesky, cubic(1.0 / 3.0, n)), &a, || {
-        Cholesky::new(&a.view().transposed())
+        Cholesky::from_lower(&a.view().transposed())
     })?;
     require_same_triangle(ours.l()?.transposed(), theirs.transposed(), 1e-12)
 }

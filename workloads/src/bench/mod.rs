@@ -80,7 +80,7 @@ pub fn run(common: &Common, options: &Options) -> Result<()> {
         {
             bail!("the row `{}` needs a GPU, and the device is {device}", needs_gpu.name);
         }
-        eprintln!("without a GPU, only the CPU rows are measured");
+        workload::note(format_args!("without a GPU, only the CPU rows are measured"));
         chosen.retain(|benchmark| !benchmark.peer.is_cuda());
     }
     let peers = peer::compile(
@@ -98,7 +98,7 @@ pub fn run(common: &Common, options: &Options) -> Result<()> {
         let mut bench = Bench { device, peer: builds[0].1, builds, rows: Vec::new() };
         if let Err(error) = (benchmark.run)(&mut bench) {
             failures += 1;
-            eprintln!("{} FAILED: {error:#}", benchmark.name);
+            workload::note(format_args!("{} FAILED: {error:#}", benchmark.name));
             continue;
         }
         if !common.json {

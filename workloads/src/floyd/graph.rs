@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use std::path::Path;
 use warpweft::{Array, Csr, Device};
-use warpweft_kernels::Philox;
+use warpweft_kernels::{Philox, math};
 use warpweft_workloads_kernels::floyd::ring;
 
 const NO_EDGE: f32 = f32::INFINITY;
@@ -40,9 +40,9 @@ pub fn small_world(
     Ok(Array::from_slice(device, [n, n], &weights)?)
 }
 
-/// Each stored entry off the diagonal is an edge from its row to its column.
+/// Each stored entry off the diagonal is an edge from its row to its column. Of parallel ones, the shortest counts.
 pub fn read(device: &Device, path: &Path) -> Result<Array<f32, 2>> {
-    let (matrix, file) = (Csr::<f64>::load_mtx(&Device::cpu(), path)?, path.display());
+    let (matrix, file) = (Csr::<f64>::load_mtx_with(&Device::cpu(), path, math::min)?, path.display());
     let ([rows, columns], entries) = (matrix.shape(), matrix.to_triplets()?);
     ensure!(
         rows == columns && rows > 0,

@@ -3,6 +3,7 @@
 mod all_pairs;
 mod neighbours;
 mod system;
+mod trajectory;
 
 pub use system::{System, usual_box};
 
@@ -11,16 +12,16 @@ use crate::workload::{Outcome, Usage, Workload, positive, progress, timed};
 use crate::xyz;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
-use std::io::Write;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use system::{Energies, Overlap};
+use trajectory::Trajectory;
 use warpweft::{Array, Device};
 
 /// Molecular dynamics of Lennard-Jones atoms in a periodic box, with σ = ε = m = 1
 #[derive(clap::Args)]
 pub struct Md {
-    /// An XYZ or extended XYZ file of positions
+    /// An XYZ or extended XYZ file of positions, and of velocities if it has them
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
     /// The frame of the input to start from, counted from 0 [default: the last]
@@ -43,9 +44,9 @@ pub struct Md {
     /// The time of a step
     #[arg(long, default_value_t = 0.005, value_parser = within(1e-12..=1e12))]
     dt: f64,
-    /// Of the random velocities at the start; 0 is from rest
-    #[arg(long, default_value_t = 0.0, value_parser = within(0.0..=1e12))]
-    temperature: f64,
+    /// Of random velocities at the start [default: the input's velocities, or rest]
+    #[arg(long, value_parser = within(0.0..=1e12))]
+    temperature: Option<f64>,
     /// A seed gives the same velocities on every device
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -81,39 +82,52 @@ impl Md {
                 let sides = given.or(frame.sides).with_context(|| {
                     format!("{path}, line {line}: no periodic box; give --box, or `cell: a b c` or Lattice=\"…\" with pbc=\"T T T\" on this line")
                 })?;
-                let system =
-                    System::at(device, &frame.positions, sides, self.cutoff).map_err(|error| match error
+                ensure!(
+                    !frame.has_bare_momenta || self.temperature.is_some(),
+                    "{path}, line {line}: it has momenta and no masses, so the velocities are unknown; give --temperature, or a column of masses or velo"
+                );
+                let velocities = if self.temperature.is_some() { &[][..] } else { &frame.velocities };
+                let system = System::at(device, &frame.positions, velocities, sides, self.cutoff).map_err(
+                    |error| match error
                         .downcast_ref()
                         .map(|Overlap(atoms)| atoms.map(|atom| frame.lines[atom]))
                     {
                         Some([a, b]) => error.context(format!("{path}, lines {a} and {b}")),
                         None => error,
-                    })?;
+                    },
+                )?;
                 (system, frame.species)
             }
         };
-        if self.temperature > 0.0 {
-            system.heat(self.temperature, self.seed)?;
+        if let Some(temperature) = self.temperature.filter(|&temperature| temperature > 0.0) {
+            system.heat(temperature, self.seed)?;
         }
         Ok((system, species))
     }
 
-    /// Takes the steps, and calls `sample` before the first, at intervals, and after the last.
+    /// Takes the steps. A trajectory gets a frame before the first, at intervals, and after the last.
     fn simulate(
         &self,
         device: &Device,
         system: &mut System,
-        mut sample: impl FnMut(&System, usize) -> Result<()>,
+        mut frames: Option<(&mut Trajectory, &[String])>,
     ) -> Result<Outcome> {
         let first = system.energies()?;
-        sample(system, 0)?;
         let (progress, mut seconds, mut done) = (progress("steps", Some(self.steps)), 0.0, 0);
-        while done < self.steps {
+        loop {
+            if let Some((trajectory, species)) = &mut frames {
+                self.write_frame(trajectory, system, species, done)?;
+            }
+            if done == self.steps {
+                break;
+            }
             let batch = self.every.min(self.steps - done);
-            let step = |_| system.step(self.dt).inspect(|()| progress.inc(1));
+            let step = |_| {
+                frames.as_ref().map_or(Ok(()), |(trajectory, _)| trajectory.require_no_signal())?;
+                system.step(self.dt).inspect(|()| progress.inc(1))
+            };
             seconds += timed(device, || (0..batch).try_for_each(step))?.1;
             done += batch;
-            sample(system, done)?;
         }
         let (last, measuring) = timed(device, || system.energies())?;
         let scale = if first.conserved == 0.0 { 1.0 } else { first.conserved.abs() };
@@ -132,7 +146,7 @@ impl Md {
 
     fn write_frame(
         &self,
-        file: &mut dyn Write,
+        trajectory: &mut Trajectory,
         system: &System,
         species: &[String],
         step: usize,
@@ -141,8 +155,9 @@ impl Md {
         let time = step as f64 * self.dt;
         let notes = format!("step={step} time={time:?} energy={potential:?} kinetic_energy={kinetic:?}");
         let (positions, velocities) = system.download()?;
-        let names = species.iter().map(String::as_str).chain(std::iter::repeat("Ar"));
-        Ok(xyz::write_frame(file, system.sides(), &notes, names, &positions, &velocities)?)
+        trajectory.add_frame(|file| {
+            xyz::write_frame(file, system.sides(), &notes, species, &positions, &velocities)
+        })
     }
 }
 
@@ -152,14 +167,12 @@ impl Workload for Md {
 
     fn run(&self, device: &Device, output: Option<&Output>) -> Result<Outcome> {
         let (mut system, species) = self.start(device)?;
-        if let Some(trajectory) = output.filter(|output| output.format() == Format::Xyz) {
-            return trajectory.stream(|file| {
-                self.simulate(device, &mut system, |system, step| {
-                    self.write_frame(file, system, &species, step)
-                })
+        if let Some(output) = output.filter(|output| output.format() == Format::Xyz) {
+            return Trajectory::write(output.path(), |file| {
+                self.simulate(device, &mut system, Some((file, &species)))
             });
         }
-        let outcome = self.simulate(device, &mut system, |_, _| Ok(()))?;
+        let outcome = self.simulate(device, &mut system, None)?;
         if let Some(output) = output {
             let (positions, _) = system.download()?;
             output.save_array(&Array::from_slice(
@@ -174,11 +187,21 @@ impl Workload for Md {
     fn checked(device: &Device) -> Result<Outcome> {
         let (atoms, cutoff, steps, dt) = (1372, 2.5, 40, 0.005);
         let (input, frame, sides) = (None, None, Vec::new());
-        let melt =
-            Self { input, frame, atoms, sides, cutoff, steps, dt, temperature: 3.0, seed: 1, every: steps };
+        let melt = Self {
+            input,
+            frame,
+            atoms,
+            sides,
+            cutoff,
+            steps,
+            dt,
+            temperature: Some(3.0),
+            seed: 1,
+            every: steps,
+        };
         let (mut system, _) = melt.start(device)?;
         let expected = all_pairs::simulate(system.download()?, system.sides(), cutoff, dt, steps);
-        let outcome = melt.simulate(device, &mut system, |_, _| Ok(()))?;
+        let outcome = melt.simulate(device, &mut system, None)?;
         let number = |key| outcome.result[key].as_f64().unwrap_or(f64::NAN);
         let agrees = |key, expected: f64| (number(key) - expected).abs() <= 1e-9 * expected.abs();
         ensure!(

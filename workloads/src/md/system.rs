@@ -7,9 +7,7 @@ use warpweft::{Array, Device};
 use warpweft_workloads_kernels::md::dynamics::{
     force_and_kick, kick_and_drift, lennard_jones, sum_motions, sum_pairs,
 };
-use warpweft_workloads_kernels::md::start::{
-    draw_velocity, number_at_rest, place_on_lattice, shift_and_scale,
-};
+use warpweft_workloads_kernels::md::start::{draw_velocity, place_on_lattice, shift_and_scale};
 use warpweft_workloads_kernels::md::{Motion, Periodic, Site, Vector};
 
 /// Of the liquid near its triple point.
@@ -71,24 +69,30 @@ impl System {
         let across = (1..).take_while(|m| 4 * m * m * m < atoms).count() + 1;
         let mut sites = Array::zeros(device, atoms)?;
         device.run(place_on_lattice, atoms, (&mut sites, atoms, across, sides))?;
-        Self::new(sites, sides, cutoff)
+        Self::new(sites, &[], sides, cutoff)
     }
 
-    /// Atoms at rest, inside the box or not.
-    pub fn at(device: &Device, positions: &[Vector], sides: Vector, cutoff: f64) -> Result<Self> {
+    /// Atoms inside the box or not. Without `velocities` they are at rest.
+    pub fn at(
+        device: &Device,
+        positions: &[Vector],
+        velocities: &[Vector],
+        sides: Vector,
+        cutoff: f64,
+    ) -> Result<Self> {
         let sites = Array::from_fn(device, positions.len(), |i| Site { position: positions[i], cell: 0 })?;
-        Self::new(sites, sides, cutoff)
+        Self::new(sites, velocities, sides, cutoff)
     }
 
-    fn new(mut sites: Array<Site, 1>, sides: Vector, cutoff: f64) -> Result<Self> {
+    fn new(mut sites: Array<Site, 1>, velocities: &[Vector], sides: Vector, cutoff: f64) -> Result<Self> {
         let (device, n, space) = (sites.device().clone(), sites.len(), Periodic::new(sides));
         let [a, b, c] = sides;
         ensure!(
             cutoff <= 0.5 * a.min(b).min(c),
             "the cutoff, {cutoff}, is more than half the box, {a} × {b} × {c}, so an atom would meet two images of another"
         );
-        let mut motions = Array::zeros(&device, n)?;
-        device.run(number_at_rest, n, (&mut motions,))?;
+        let moving = |id| Motion { velocity: velocities.get(id).copied().unwrap_or_default(), id };
+        let mut motions = Array::from_fn(&device, n, moving)?;
         let mut neighbours = Neighbours::new(&device, n, space, cutoff)?;
         neighbours.sort(&mut sites, &mut motions)?;
         if let Some(atoms) = neighbours.overlap(&motions, OVERLAP)? {

@@ -60,10 +60,14 @@ const PROGRAMS: [(&str, [usize; 3]); 2] = [
     ),
 ];
 
-/// `None` if the device has no such instruction.
+/// `None` if the device has no such cores.
 pub fn peak_flops(clock: &Clock) -> Result<Option<f64>> {
     // The first test keeps the PTX out of a build for the CPU alone.
     if !cfg!(feature = "cuda") || !matches!(clock.device.kind(), DeviceKind::Cuda(_)) {
+        return Ok(None);
+    }
+    // The other generations take the instruction too, and run it no faster than multiply-adds.
+    if !["sm_80", "sm_90", "sm_100"].iter().any(|arch| clock.device.description().ends_with(arch)) {
         return Ok(None);
     }
     for (ptx, shape) in PROGRAMS {

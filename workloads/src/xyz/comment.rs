@@ -14,8 +14,11 @@ pub struct Comment {
 
 pub struct Columns {
     pub species: Option<usize>,
-    /// The first of three.
+    /// The first of three, as are the next two.
     pub position: usize,
+    pub velocity: Option<usize>,
+    pub momentum: Option<usize>,
+    pub mass: Option<usize>,
     /// Plain XYZ does not say.
     pub count: Option<usize>,
 }
@@ -24,7 +27,14 @@ impl FromStr for Comment {
     type Err = Error;
 
     fn from_str(mut rest: &str) -> Result<Self> {
-        let mut columns = Columns { species: Some(0), position: 1, count: None };
+        let mut columns = Columns {
+            species: Some(0),
+            position: 1,
+            velocity: None,
+            momentum: None,
+            mass: None,
+            count: None,
+        };
         let (mut sides, mut periodic) = (None, true);
         while let Some((before, after)) = rest.find(['=', ':']).map(|at| rest.split_at(at)) {
             let key = before.trim_end().rsplit(|c: char| c.is_whitespace() || "#,;(".contains(c)).next();
@@ -118,6 +128,7 @@ fn box_sides(numbers: &[f64]) -> Result<[f64; 3]> {
 fn properties(value: &str) -> Result<Columns> {
     let fields: Vec<_> = value.split(':').collect();
     let (mut species, mut atomic_number, mut position, mut count) = (None, None, None, 0);
+    let (mut label, mut velocity, mut momentum, mut mass) = (None, None, None, None);
     for property in fields.chunks(3) {
         let width = property.get(2).and_then(|width| width.parse::<u16>().ok()).filter(|&width| width > 0);
         let width = width.with_context(|| {
@@ -126,6 +137,10 @@ fn properties(value: &str) -> Result<Columns> {
         match property[0].to_ascii_lowercase().as_str() {
             "species" | "element" | "symbols" => species = Some(count),
             "z" | "numbers" => atomic_number = Some(count),
+            "label" if width == 1 => label = Some(count),
+            "velo" | "vel" | "velocity" | "velocities" if width == 3 => velocity = Some(count),
+            "momenta" if width == 3 => momentum = Some(count),
+            "mass" | "masses" => mass = Some(count),
             "pos" | "positions" => {
                 ensure!(width == 3 && position.is_none(), "Properties must have one pos, of 3 columns");
                 position = Some(count);
@@ -135,5 +150,14 @@ fn properties(value: &str) -> Result<Columns> {
         count += usize::from(width);
     }
     let position = position.context("Properties has no pos:R:3")?;
-    Ok(Columns { species: species.or(atomic_number), position, count: Some(count) })
+    // Only our own trajectories keep their species as labels.
+    let label = label.filter(|_| value == "species:S:1:pos:R:3:velo:R:3:label:S:1");
+    Ok(Columns {
+        species: label.or(species).or(atomic_number),
+        position,
+        velocity,
+        momentum,
+        mass,
+        count: Some(count),
+    })
 }

@@ -1,6 +1,7 @@
 //! XYZ and extended XYZ files. A frame is the number of atoms, a comment line, and a line for each atom.
 
 mod comment;
+mod elements;
 mod lines;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -24,6 +25,10 @@ pub const SIDES: RangeInclusive<f64> = 1e-2..=FURTHEST;
 pub struct Frame {
     pub species: Vec<String>,
     pub positions: Vec<[f64; 3]>,
+    /// Empty if it has none.
+    pub velocities: Vec<[f64; 3]>,
+    /// Whether it has momenta, and no masses to divide them by.
+    pub has_bare_momenta: bool,
     /// Of the box, if there is one and it repeats along every axis.
     pub sides: Option<[f64; 3]>,
     pub comment_line: usize,
@@ -34,6 +39,12 @@ pub struct Frame {
 /// Reads the frame of this number, or the last.
 pub fn read(path: &Path, wanted: Option<usize>) -> Result<Frame> {
     let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let mut file = io::BufReader::new(file);
+    let start =
+        io::BufRead::fill_buf(&mut file).with_context(|| format!("cannot read {}", path.display()))?;
+    if let Some(kind) = infer::get(start).filter(|kind| kind.matcher_type() == infer::MatcherType::Archive) {
+        bail!("{}: this is a .{} file, not text; unpack it first", path.display(), kind.extension());
+    }
     read_from(file, &path.display().to_string(), wanted)
 }
 
@@ -79,7 +90,8 @@ fn read_frame(lines: &mut Lines<impl Read>, atoms: usize, frame: &mut Frame) -> 
     let Comment { sides, columns } =
         lines.next()?.context("the file ends before the comment line")?.parse()?;
     (frame.sides, frame.comment_line) = (sides, lines.number());
-    let Columns { species, position, mut count } = columns;
+    let Columns { species, position, velocity, momentum, mass, mut count } = columns;
+    frame.has_bare_momenta = velocity.is_none() && momentum.is_some() && mass.is_none();
     for atom in 0..atoms {
         let line =
             lines.next_filled()?.with_context(|| format!("the file ends after {atom} of {atoms} atoms"))?;
@@ -93,21 +105,27 @@ fn read_frame(lines: &mut Lines<impl Read>, atoms: usize, frame: &mut Frame) -> 
             words.len(),
             shown(line)
         );
-        let [x, y, z] = [0, 1, 2].map(|axis| coordinate(words[position + axis]));
-        frame.positions.push([x?, y?, z?]);
+        let vector = |what, first: usize| {
+            let [x, y, z] = [0, 1, 2].map(|axis| bounded(what, words[first + axis]));
+            Ok::<_, anyhow::Error>([x?, y?, z?])
+        };
+        frame.positions.push(vector("coordinate", position)?);
+        if let Some(velocity) = velocity {
+            frame.velocities.push(vector("velocity", velocity)?);
+        } else if let Some((momentum, mass)) = momentum.zip(mass) {
+            let mass = bounded("mass", words[mass])?;
+            ensure!(mass > 0.0, "a mass is above 0, not {mass}");
+            frame.velocities.push(vector("momentum", momentum)?.map(|part| part / mass));
+        }
         frame.species.push(species.map_or("X", |column| words[column]).into());
         frame.lines.push(lines.number());
     }
     Ok(())
 }
 
-fn coordinate(word: &str) -> Result<f64> {
-    let value = number(word).with_context(|| format!("expected a coordinate, found {}", shown(word)))?;
-    ensure!(
-        value.abs() <= FURTHEST,
-        "a coordinate is from -{FURTHEST:e} to {FURTHEST:e}, not {}",
-        shown(word)
-    );
+fn bounded(what: &str, word: &str) -> Result<f64> {
+    let value = number(word).with_context(|| format!("expected a {what}, found {}", shown(word)))?;
+    ensure!(value.abs() <= FURTHEST, "a {what} is from -{FURTHEST:e} to {FURTHEST:e}, not {}", shown(word));
     Ok(value)
 }
 
@@ -124,21 +142,28 @@ fn shown(text: &str) -> String {
 }
 
 /// Writes a frame of extended XYZ, with numbers that read back exactly. `notes` are `key=value` pairs.
-pub fn write_frame<'a>(
+///
+/// Without `species` the atoms are argon. Other programs take only elements, so if any species is none,
+/// all are also given as they are, in a last column.
+pub fn write_frame(
     file: &mut dyn Write,
     [a, b, c]: [f64; 3],
     notes: &str,
-    species: impl Iterator<Item = &'a str>,
+    species: &[String],
     positions: &[[f64; 3]],
     velocities: &[[f64; 3]],
 ) -> io::Result<()> {
+    let labelled = species.iter().any(|name| elements::symbol(name) != name);
+    let label = if labelled { ":label:S:1" } else { "" };
     writeln!(file, "{}", positions.len())?;
     writeln!(
         file,
-        r#"Lattice="{a:?} 0.0 0.0 0.0 {b:?} 0.0 0.0 0.0 {c:?}" Properties=species:S:1:pos:R:3:velo:R:3 {notes} pbc="T T T""#
+        r#"Lattice="{a:?} 0.0 0.0 0.0 {b:?} 0.0 0.0 0.0 {c:?}" Properties=species:S:1:pos:R:3:velo:R:3{label} {notes} pbc="T T T""#
     )?;
-    for ((name, [x, y, z]), [u, v, w]) in species.zip(positions).zip(velocities) {
-        writeln!(file, "{name} {x:?} {y:?} {z:?} {u:?} {v:?} {w:?}")?;
+    let names = species.iter().map(String::as_str).chain(std::iter::repeat("Ar"));
+    for ((name, [x, y, z]), [u, v, w]) in names.zip(positions).zip(velocities) {
+        let (symbol, [gap, label]) = (elements::symbol(name), if labelled { [" ", name] } else { [""; 2] });
+        writeln!(file, "{symbol} {x:?} {y:?} {z:?} {u:?} {v:?} {w:?}{gap}{label}")?;
     }
     Ok(())
 }

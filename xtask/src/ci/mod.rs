@@ -4,7 +4,6 @@ mod outside;
 
 use crate::arguments::{Arguments, misuse};
 use crate::checkout::Checkout;
-use crate::driver::Libcuda;
 use crate::mpi::{self, Mpi};
 use crate::{cargo, compilers, heading, run, test};
 use std::path::PathBuf;
@@ -58,11 +57,10 @@ fn set_up(compiler: Compiler) -> Result<()> {
 /// Code under `cfg(feature)` and code under `cfg(not(feature))` each need a pass.
 fn lint(checkout: &Checkout) -> Result<()> {
     let compiler = compilers::prepare(None)?;
-    let libcuda = Libcuda::prepare()?;
     let on_workspace = |arguments: &[&str]| {
         let mut cargo = cargo::at(&checkout.root);
         cargo.args(arguments).args(checkout.selection(compiler));
-        libcuda.apply(&mut cargo).env(compiler::VARIABLE, compiler.to_string());
+        cargo.env(compiler::VARIABLE, compiler.to_string());
         cargo
     };
     let deny = ["--", "-D", "warnings"];
@@ -82,7 +80,7 @@ fn run_workloads(
     let command = run::build_command(checkout, None, Some(mpi))?;
     process::run(Command::new(&command).arg("all"))?;
     let Some(checker) = checker else {
-        eprintln!("Skipped the comparison with known answers: no `--answers` was given");
+        note!("Skipped the comparison with known answers: no `--answers` was given");
         return Ok(());
     };
     process::run(Command::new(checker).arg(&command).args(workloads))?;

@@ -1,12 +1,12 @@
 //! Proof that warpweft works from outside its checkout.
 
 use crate::checkout::{Checkout, Member, WORKLOADS};
-use crate::driver::Libcuda;
 use crate::{cargo, compilers, ensure, new};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use warpweft_build::compiler::{self, Compiler};
 use warpweft_build::error::{At, Result};
+use warpweft_build::fetch::{self, Dependencies};
 use warpweft_build::{files, process, ptx};
 
 /// By symmetry, the centre of the template's plate has the mean temperature of its edges.
@@ -22,19 +22,19 @@ pub fn blocks(i: usize, count: &mut u64, lengths: View<u64, 1>) {
 }
 ";
 
-/// A new project builds and runs: for the CPU, with `cuda`, and then with a kernel in current Rust.
+/// A new project builds and runs: for the CPU, with `cuda`, and then with a kernel in current Rust, which
+/// is compiled under cargo's new build layout and by the newest Rust too.
 pub fn new_project(checkout: &Checkout) -> Result<()> {
     let outside = Outside::new(checkout, "new")?;
     let project = outside.folder.join("plate");
-    new::create(checkout, &project)?;
+    new::create(checkout, &project, true)?;
     process::run(cargo::at(&project).args(["fmt", "--check", "-p", "plate", "-p", "plate-kernels"]))?;
 
     let build_and_run = |compiler: Option<Compiler>| -> Result<()> {
         let mut build = outside.cargo(&project, "build");
-        build.args(compiler.map(|_| "--features=cuda"));
-        process::run(&mut build)?;
+        process::run(build.args(compiler.is_none().then_some("--no-default-features")))?;
         let program = outside.target_dir.join("debug/plate");
-        let said = process::output(&mut outside.start(&program, compiler))?;
+        let said = process::output(&mut Command::new(&program))?;
         ensure(said.starts_with(TEMPLATE_ANSWER), format!("the new project printed: {said}"))?;
         expect_kernels(&program, "plate-kernels", compiler)
     };
@@ -48,7 +48,25 @@ pub fn new_project(checkout: &Checkout) -> Result<()> {
     edit("kernels/src/lib.rs", &|old| old + CURRENT_RUST)?;
     compilers::prepare(Some(Compiler::Llvm))?;
     build_and_run(Some(Compiler::Llvm))?;
+
+    edit(".cargo/config.toml", &|old| old + "[unstable]\nbuild-dir-new-layout = true\n")?;
+    compile_with_newest_rust(&project)?;
     outside.remove()
+}
+
+fn compile_with_newest_rust(project: &Path) -> Result<()> {
+    // Conda's packages do not work from a path with a space.
+    let rust = std::env::temp_dir().join(format!("warpweft-rust-{}/newest", std::process::id()));
+    fetch::conda(&rust, &["rust", "rust-src"], Dependencies::With)?;
+    let target_dir = project.join("target");
+    let mut build = process::isolated(rust.join("bin/cargo"));
+    build.current_dir(project).env("RUSTC", rust.join("bin/rustc")).env("CARGO_TARGET_DIR", &target_dir);
+    // The layout is unstable before Cargo 1.100.
+    build.env("RUSTC_BOOTSTRAP", "1").env_remove(compiler::VARIABLE);
+    process::run(build.args(["build", "--package=plate-kernels", "--features=warpweft-kernels/cuda"]))?;
+    ensure(!target_dir.join("debug/deps").exists(), "cargo did not use its new layout")?;
+    expect_kernels(&target_dir.join("debug/libplate_kernels.rlib"), "plate-kernels", Some(Compiler::Llvm))?;
+    files::remove(&rust.with_file_name(""))
 }
 
 /// The output of `cargo package` installs, with the unpacked archives standing in for published ones.
@@ -119,7 +137,8 @@ struct Outside {
     folder: PathBuf,
     /// The checkout's own, where the tests have already built the dependencies.
     target_dir: PathBuf,
-    libcuda: Libcuda,
+    /// The checkout's `CUDA_LIBRARY_PATH`.
+    cust_folder: PathBuf,
     /// The one that a user gets by default.
     compiler: Compiler,
 }
@@ -127,13 +146,14 @@ struct Outside {
 impl Outside {
     fn new(checkout: &Checkout, name: &str) -> Result<Self> {
         // Unpacked files have a fixed time stamp, so cargo would trust an old build at the same path.
-        let folder = std::env::temp_dir().join(format!("warpweft {name} {}", std::process::id()));
-        files::remove(&folder)?;
+        // It does so for a git URL too. A process's number is no help: a container repeats them.
+        let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+        let folder = std::env::temp_dir().join(format!("warpweft {name} {now}"));
         files::create_dir(&folder)?;
         Ok(Self {
             folder,
             target_dir: checkout.target_dir.clone(),
-            libcuda: Libcuda::prepare()?,
+            cust_folder: checkout.root.join(".cargo/cuda"),
             compiler: compilers::prepare(None)?,
         })
     }
@@ -145,17 +165,13 @@ impl Outside {
         cargo.env("CARGO_PROFILE_DEV_OPT_LEVEL", "1").env("CARGO_PROFILE_DEV_DEBUG", "false");
         // Those of the checkout's cargo config, so that its builds of the dependencies serve.
         cargo.env("RUSTFLAGS", "-Cllvm-args=-unroll-threshold=1000");
-        self.libcuda.apply(cargo.env("CARGO_INCREMENTAL", "0"));
+        cargo.env("CARGO_INCREMENTAL", "0");
+        // A new project's config has its own.
+        match folder.join(".cargo").exists() {
+            true => cargo.env_remove("CUDA_LIBRARY_PATH"),
+            false => cargo.env("CUDA_LIBRARY_PATH", &self.cust_folder),
+        };
         cargo
-    }
-
-    /// A program without kernels must start without any `libcuda`.
-    fn start(&self, program: &Path, kernels: Option<Compiler>) -> Command {
-        let mut command = Command::new(program);
-        if kernels.is_some() {
-            self.libcuda.apply(&mut command);
-        }
-        command
     }
 
     fn install_and_run(&self, source: &[&str], compiler: Compiler) -> Result<()> {
@@ -166,8 +182,8 @@ impl Outside {
             install.envs(forced.clone());
             install.args(source).args(["--debug", "--force", "--root"]).arg(&self.folder);
             process::run(install.args(compiler.map(|_| "--features=cuda")))?;
-            process::run(self.start(&program, compiler).arg("all"))?;
-            let as_ranks = process::output(self.start(&program, compiler).env("OMPI_COMM_WORLD_SIZE", "2"));
+            process::run(Command::new(&program).arg("all"))?;
+            let as_ranks = process::output(Command::new(&program).env("OMPI_COMM_WORLD_SIZE", "2"));
             let refused = as_ranks.is_err_and(|error| error.to_string().contains("`mpi` feature"));
             ensure(refused, "without MPI, the command ran as one of several ranks")?;
             expect_kernels(&program, &format!("{WORKLOADS}-kernels"), compiler)?;

@@ -1,4 +1,4 @@
-//! Every operation gives the same bits in a kernel as when it is called natively.
+//! Every operation gives the same bits on a GPU as natively. On any other device a kernel is the native code.
 
 mod operands;
 
@@ -20,7 +20,7 @@ struct Suite {
 
 macro_rules! suites {
     ($($case:ident: $($module:ident)::+ / $kernel:ident on $operands:expr;)*) => {
-        warpweft_conformance::cases![$($case),*];
+        warpweft_conformance::cases![$($case on warpweft_conformance::GPU),*];
 
         $(fn $case(device: &Device) -> Result<()> {
             use $($module)::+::{NAMES, PORTABLE, evaluate, $kernel};

@@ -37,6 +37,7 @@ thread_local! {
 
 struct Launch<'a> {
     kernel: &'a str,
+    is_raw: bool,
     grid: &'a Grid,
     body: &'a (dyn Fn() + Sync),
     control: Shared<*mut Control>,
@@ -46,10 +47,11 @@ struct Launch<'a> {
 }
 
 /// Calls `body` as each thread of `grid`.
-pub(super) fn run(kernel: &str, grid: &Grid, body: &(dyn Fn() + Sync)) -> Result<()> {
+pub(super) fn run(kernel: &str, is_raw: bool, grid: &Grid, body: &(dyn Fn() + Sync)) -> Result<()> {
     let mut control = Control::zeroed();
     let launch = Launch {
         kernel,
+        is_raw,
         grid,
         body,
         control: Shared(&raw mut control),
@@ -123,6 +125,7 @@ fn run_block(launch: &Launch, block: usize) {
                 block_dim: grid.threads,
                 grid_dim: grid.blocks,
                 lane: (number % LANES) as u32,
+                is_raw: launch.is_raw,
                 shared,
                 control: *launch.control.get(),
                 warp_slots,

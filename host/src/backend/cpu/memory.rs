@@ -1,5 +1,7 @@
 //! Host memory for arrays. Freed blocks are kept for reuse, since fresh pages cost a fault each.
 
+use super::Shared;
+use super::schedule::Workers;
 use crate::backend::{ALIGNMENT, Contents};
 use std::alloc::{self, Layout};
 use std::collections::VecDeque;
@@ -34,15 +36,22 @@ impl Pool {
     }
 
     /// `bytes` is not 0.
-    pub fn allocate(&self, bytes: usize, contents: Contents) -> Option<*mut u8> {
+    pub fn allocate(&self, workers: &Workers, bytes: usize, contents: Contents) -> Option<*mut u8> {
         let (address, fresh) = match self.reuse(bytes) {
             Some(address) => (address, false),
             None => (from_system(bytes)?, true),
         };
         // A kernel may read what it is about to write, and Rust may not read bytes that were never written.
         if contents == Contents::Zeros || (fresh && contents == Contents::Any) {
-            // SAFETY: the block has that size.
-            clear(unsafe { std::slice::from_raw_parts_mut(address.cast(), bytes) });
+            // In parallel, which also spreads the pages over the sockets whose threads will use them.
+            const PIECE: usize = 2 << 20;
+            let first = Shared(address);
+            let cleared = workers.share("zeroing", bytes.div_ceil(PIECE), true, &|pieces| {
+                let (start, end) = (pieces.start * PIECE, bytes.min(pieces.end * PIECE));
+                // SAFETY: the pieces lie inside the block, and apart.
+                unsafe { first.get().add(start).write_bytes(0, end - start) };
+            });
+            cleared.expect("writing zeros cannot fault");
         }
         Some(address)
     }
@@ -69,15 +78,9 @@ impl Pool {
     }
 }
 
-/// In parallel, which also spreads the pages over the sockets whose threads will use them.
-fn clear(bytes: &mut [std::mem::MaybeUninit<u8>]) {
-    use rayon::prelude::*;
-    bytes.par_chunks_mut(2 << 20).for_each(|piece| piece.fill(std::mem::MaybeUninit::new(0)));
-}
-
 fn from_system(bytes: usize) -> Option<*mut u8> {
     // A system that overcommits would grant this, and kill the process on first use.
-    if bytes > system::physical_bytes() {
+    if bytes > system::physical_bytes() || crate::host_memory::require_room(bytes).is_err() {
         return None;
     }
     // SAFETY: the size is not 0.

@@ -4,13 +4,14 @@ mod emulator;
 mod loops;
 mod memory;
 mod schedule;
+mod turns;
 mod unwind;
 
-use super::Usage;
+use super::{Hardware, Usage};
 use crate::profile::{Activity, Ledger};
 use crate::{DeviceKind, Error, Grid, Result};
 use schedule::Workers;
-use std::sync::{PoisonError, RwLock};
+use std::sync::OnceLock;
 use std::time::Instant;
 use warpweft_kernels::__private::{Form, Launch, Mode, ModeKind, enter};
 use warpweft_kernels::Kernel;
@@ -18,12 +19,13 @@ use warpweft_kernels::Kernel;
 const MAX_THREADS: usize = 4096;
 
 pub(crate) struct Cpu {
-    workers: Workers,
-    emulates: bool,
+    pub(super) workers: Workers,
+    /// As many threads again, for [`Self::in_pool`].
+    apart: OnceLock<Option<rayon::ThreadPool>>,
+    pub(super) emulated: Option<Hardware>,
     pub(super) memory: memory::Pool,
     pub(super) usage: Usage,
-    /// A graph writes arrays without borrowing them, so its replay excludes all other work.
-    replay: RwLock<()>,
+    turns: turns::Turns,
     /// Only if the device is profiled.
     ledger: Option<&'static Ledger>,
 }
@@ -43,11 +45,11 @@ impl<T> Shared<T> {
 
 impl Cpu {
     pub fn on_global_pool() -> Self {
-        Self::new(Workers::Global, DeviceKind::Cpu)
+        Self::new(Workers::Global, None)
     }
 
-    pub fn emulating() -> Self {
-        Self::new(Workers::Global, DeviceKind::Emulated)
+    pub fn emulating(card: Hardware) -> Self {
+        Self::new(Workers::Global, Some(card))
     }
 
     pub fn with_threads(threads: usize) -> Result<Self> {
@@ -56,27 +58,29 @@ impl Cpu {
             return Err(failed(format!("the number must be from 1 to {MAX_THREADS}")));
         }
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        Ok(Self::new(Workers::Own(pool.map_err(|error| failed(error.to_string()))?), DeviceKind::Cpu))
+        Ok(Self::new(Workers::Own(pool.map_err(|error| failed(error.to_string()))?), None))
     }
 
-    fn new(workers: Workers, kind: DeviceKind) -> Self {
+    fn new(workers: Workers, emulated: Option<Hardware>) -> Self {
+        let kind = if emulated.is_some() { DeviceKind::Emulated } else { DeviceKind::Cpu };
         let cpu = Self {
             workers,
-            emulates: kind == DeviceKind::Emulated,
+            apart: OnceLock::new(),
+            emulated,
             memory: Default::default(),
             usage: Default::default(),
-            replay: Default::default(),
+            turns: Default::default(),
             ledger: None,
         };
         Self { ledger: Ledger::of(kind, || cpu.description()), ..cpu }
     }
 
     pub fn emulates(&self) -> bool {
-        self.emulates
+        self.emulated.is_some()
     }
 
     pub fn description(&self) -> String {
-        match self.emulates {
+        match self.emulates() {
             true => format!("a GPU emulated on {} CPU threads", emulator::WORKERS.threads()),
             false => format!("{} CPU threads, {}", self.workers.threads(), loops::Instructions::detect()),
         }
@@ -84,7 +88,7 @@ impl Cpu {
 
     /// Runs `work` beside other launches and copies, but never beside a replay.
     pub fn beside_others<V>(&self, work: impl FnOnce() -> V) -> V {
-        let _shared = self.replay.read().unwrap_or_else(PoisonError::into_inner);
+        let _turn = self.turns.take(false);
         work()
     }
 
@@ -112,16 +116,25 @@ impl Cpu {
         self.beside_others(|| self.profiled(Activity::Kernel(operation), 0, share))
     }
 
-    /// Runs native code that shares its own work out through rayon.
-    pub fn in_pool(&self, work: impl FnOnce() + Send) {
-        self.beside_others(|| match &self.workers {
-            Workers::Global => work(),
-            Workers::Own(pool) => pool.install(work),
+    /// Runs native code that shares its own work out through rayon, and tells it how many threads it has.
+    ///
+    /// A rayon thread that waits takes up other jobs of its pool, and one of the user's might wait for this
+    /// call's [turn](turns). So the work goes to a pool that has no others, and no rayon thread waits for it.
+    pub fn in_pool(&self, work: impl FnOnce(usize) + Send) {
+        let start = || rayon::ThreadPoolBuilder::new().num_threads(self.workers.threads()).build().ok();
+        self.beside_others(|| match self.apart.get_or_init(start) {
+            None => work(1),
+            Some(pool) if rayon::current_thread_index().is_none() => {
+                pool.install(|| work(pool.current_num_threads()))
+            }
+            Some(pool) => std::thread::scope(|scope| {
+                scope.spawn(|| pool.install(|| work(pool.current_num_threads())));
+            }),
         })
     }
 
     pub fn alone<V>(&self, work: impl FnOnce() -> V) -> V {
-        let _exclusive = self.replay.write().unwrap_or_else(PoisonError::into_inner);
+        let _turn = self.turns.take(true);
         work()
     }
 
@@ -154,7 +167,14 @@ impl Cpu {
     }
 
     unsafe fn run<K: Kernel>(&self, launch: &Launch<K>, grid: &Grid) -> Result<()> {
-        if const { matches!(K::Mode::KIND, ModeKind::Raw) } || self.emulates {
+        if const { matches!(K::Mode::KIND, ModeKind::Raw) } || self.emulates() {
+            if let Some(limit) =
+                self.emulated.map(|card| card.shared_bytes).filter(|&most| grid.shared_bytes > most)
+            {
+                let reason =
+                    format!("{} bytes of shared memory are more than this card's {limit}", grid.shared_bytes);
+                return Err(Error::invalid(K::NAME, reason));
+            }
             let mut partials = vec![
                 0_u32;
                 size_of::<warpweft_kernels::__private::StateOf<K>>().div_ceil(4)
@@ -163,7 +183,9 @@ impl Cpu {
             let launch = Shared(Launch { partials: partials.as_mut_ptr(), ..*launch });
             let form = Form { narrow: launch.get().is_narrow(), deep: K::UNROLLED };
             // SAFETY: the caller's promise; the emulator gives each call a thread of `grid`.
-            emulator::run(K::NAME, grid, &|| unsafe { enter(launch.get(), form) })
+            emulator::run(K::NAME, K::Mode::KIND == ModeKind::Raw, grid, &|| unsafe {
+                enter(launch.get(), form)
+            })
         } else {
             // SAFETY: the caller's promise.
             unsafe { loops::run(&self.workers, launch, grid.shared_bytes) }

@@ -3,14 +3,14 @@
 use super::unwind;
 use crate::{Fault, Result};
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock, RwLock};
 use std::time::{Duration, Instant};
 
 /// Waking other threads takes about this long, so a shorter job is quicker done alone.
 const WORTH_SHARING: Duration = Duration::from_micros(15);
 
-pub(super) enum Workers {
+pub(crate) enum Workers {
     Global,
     Own(rayon::ThreadPool),
 }
@@ -70,18 +70,31 @@ impl Workers {
         // Long stretches first, for the prefetcher; short ones last, so that threads finish together.
         let take_part = || while job.advance(|left| smallest.max(left / (2 * threads))) {};
         let helpers = threads.min(total - job.next.load(Relaxed)).saturating_sub(1);
-        match self {
-            _ if helpers == 0 => take_part(),
-            Self::Global => rayon::in_place_scope(|scope| with_helpers(scope, helpers, &take_part)),
-            Self::Own(pool) => pool.in_place_scope(|scope| with_helpers(scope, helpers, &take_part)),
+        if helpers == 0 {
+            take_part()
+        } else {
+            self.with_helpers(helpers, &take_part)
         }
         job.fault.into_inner().map_or(Ok(()), |fault| Err(fault.into()))
     }
-}
 
-fn with_helpers<'a>(scope: &rayon::Scope<'a>, helpers: usize, take_part: &'a (dyn Fn() + Sync)) {
-    for _ in 0..helpers {
-        scope.spawn(move |_| take_part());
+    /// Calls `take_part`, which does not unwind, here and on up to so many other threads.
+    ///
+    /// Unlike a scope of rayon's, it does not wait for a helper that has not started: see [turns](super::turns).
+    fn with_helpers(&self, helpers: usize, take_part: &(dyn Fn() + Sync)) {
+        type Task<'a> = &'a (dyn Fn() + Sync);
+        // SAFETY: a helper uses it only while it holds the lock, and it is taken out before this returns.
+        let task = unsafe { std::mem::transmute::<Task, Task<'static>>(take_part) };
+        let offer = Arc::new(RwLock::new(Some(task)));
+        for _ in 0..helpers {
+            let offer = offer.clone();
+            let help = move || offer.try_read().iter().for_each(|task| task.iter().for_each(|task| task()));
+            match self {
+                Self::Global => rayon::spawn(help),
+                Self::Own(pool) => pool.spawn(help),
+            }
+        }
+        take_part();
+        *offer.write().unwrap_or_else(std::sync::PoisonError::into_inner) = None;
     }
-    take_part();
 }

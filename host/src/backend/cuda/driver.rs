@@ -5,7 +5,9 @@ use cust::sys::{self, CUresult};
 use std::ffi::CStr;
 
 pub(super) const OUT_OF_MEMORY: u32 = 2;
+pub(super) const NO_DEVICE: u32 = 100;
 pub(super) const NOT_READY: u32 = 600;
+pub(super) const NOT_SUPPORTED: u32 = 801;
 
 /// Calls a driver function and turns its status into a `Result`. Needs `unsafe` around it.
 macro_rules! call {
@@ -20,8 +22,17 @@ pub(super) use call;
 pub(super) fn check(call: &'static str, code: u32) -> Result<()> {
     match code {
         0 => Ok(()),
-        _ => Err(Error::Driver { call, code, description: describe(code) }),
+        _ => Err(failure(call, code)),
     }
+}
+
+#[cold]
+fn failure(call: &'static str, code: u32) -> Error {
+    let description = match code {
+        NOT_SUPPORTED if super::loader::lacks(call) => "the driver lacks this function; update it".into(),
+        _ => describe(code),
+    };
+    Error::Driver { call, code, description }
 }
 
 #[cold]
@@ -41,9 +52,4 @@ pub(super) fn describe(code: u32) -> String {
             _ => "the driver does not know this code".into(),
         }
     }
-}
-
-/// The operations that cust wraps report through its own error type.
-pub(super) fn wrapped<V>(call: &'static str, result: cust::error::CudaResult<V>) -> Result<V> {
-    result.map_err(|error| Error::Driver { call, code: error as u32, description: error.to_string() })
 }

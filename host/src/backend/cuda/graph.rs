@@ -1,8 +1,8 @@
 //! A chain of launches as a CUDA graph.
 
-use super::Cuda;
 use super::context::Card;
 use super::driver::call;
+use super::{Cuda, lock};
 use crate::backend::GpuLaunch;
 use crate::{Grid, Result};
 use cust::sys;
@@ -19,7 +19,7 @@ impl Cuda {
     /// # Safety
     /// The launches were checked.
     pub unsafe fn graph(&self, launches: &[GpuLaunch]) -> Result<CudaGraph> {
-        self.card.bind()?;
+        let _bound = self.card.bind()?;
         let mut made = CudaGraph { graph: null_mut(), executable: null_mut(), card: self.card.clone() };
         let mut last: Option<sys::CUgraphNode> = None;
         // SAFETY: the driver copies each node's parameters, and `made` owns the handles.
@@ -29,7 +29,7 @@ impl Cuda {
                 let Grid { blocks, threads, shared_bytes, .. } = *launch.grid;
                 let mut parameter = launch.parameter;
                 let description = sys::CUDA_KERNEL_NODE_PARAMS {
-                    func: self.function_of(launch)?,
+                    func: self.function_of(&mut lock(&self.queue).kernels, launch)?,
                     gridDimX: blocks.x,
                     gridDimY: blocks.y,
                     gridDimZ: blocks.z,
@@ -53,7 +53,8 @@ impl Cuda {
     /// # Safety
     /// The graph is this device's, and its launches' memory is still there.
     pub unsafe fn replay(&self, graph: &CudaGraph) -> Result<()> {
-        self.card.bind()?;
+        let (_bound, mut queue) = (self.card.bind()?, lock(&self.queue));
+        queue.witnesses.launched();
         // SAFETY: the caller's promise.
         unsafe { call!(cuGraphLaunch(graph.executable, self.stream)) }
     }
@@ -61,7 +62,7 @@ impl Cuda {
 
 impl Drop for CudaGraph {
     fn drop(&mut self) {
-        let _ = self.card.bind();
+        let _bound = self.card.bind();
         // SAFETY: each handle is released once; the driver lets a running graph finish.
         unsafe {
             if !self.executable.is_null() {

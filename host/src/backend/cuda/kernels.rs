@@ -25,7 +25,14 @@ pub(super) struct Loaded {
     /// By the addresses of the PTX and of the entry point's name.
     entries: BTreeMap<(usize, usize), Copies>,
     /// By the kernel's number in fault records.
-    modules: Vec<(CUmodule, &'static str)>,
+    modules: Vec<Module>,
+}
+
+struct Module {
+    handle: CUmodule,
+    kernel: &'static str,
+    /// What its `warpweft_context` is copied from, at some time after it has been loaded.
+    context: Box<[usize; 3]>,
 }
 
 struct Copies {
@@ -42,15 +49,15 @@ struct Function {
 
 impl Loaded {
     pub fn name(&self, number: usize) -> &'static str {
-        self.modules.get(number).map_or("?", |(_, name)| name)
+        self.modules.get(number).map_or("?", |module| module.kernel)
     }
 
     /// # Safety
     /// The context is bound, and none of the kernels is running.
     pub unsafe fn unload(&mut self) {
-        for (module, _) in self.modules.drain(..) {
+        for module in self.modules.drain(..) {
             // SAFETY: the caller's promise.
-            unsafe { sys::cuModuleUnload(module) };
+            unsafe { sys::cuModuleUnload(module.handle) };
         }
     }
 }
@@ -59,7 +66,9 @@ impl Cuda {
     /// # Safety
     /// The launch was checked, and its memory is freed only in stream order.
     pub unsafe fn launch(&self, launch: &GpuLaunch) -> Result<()> {
-        let function = self.function_of(launch)?;
+        let (_bound, mut queue) = (self.card.bind()?, lock(&self.queue));
+        let function = self.function_of(&mut queue.kernels, launch)?;
+        queue.witnesses.launched();
         // SAFETY: the caller's promise.
         let start = || unsafe { self.start(function, launch.grid, &[launch.parameter.cast()]) };
         self.profiled(Activity::Kernel(launch.name), 0, self.stream, start)
@@ -74,19 +83,17 @@ impl Cuda {
         grid: &Grid,
         parameters: &[*const c_void],
     ) -> Result<()> {
-        let function = self.function(entry, Entry { name: entry, ptx }, None, grid.shared_bytes)?;
+        let (_bound, mut queue) = (self.card.bind()?, lock(&self.queue));
+        let function =
+            self.function(&mut queue.kernels, entry, Entry { name: entry, ptx }, None, grid.shared_bytes)?;
+        queue.witnesses.launched();
         // SAFETY: the caller's promise.
         let start = || unsafe { self.start(function, grid, parameters) };
         self.profiled(Activity::Kernel(entry), 0, self.stream, start)
     }
 
     #[inline]
-    pub(super) unsafe fn start(
-        &self,
-        function: CUfunction,
-        grid: &Grid,
-        parameters: &[*const c_void],
-    ) -> Result<()> {
+    unsafe fn start(&self, function: CUfunction, grid: &Grid, parameters: &[*const c_void]) -> Result<()> {
         let Grid { blocks, threads, shared_bytes, cooperative } = *grid;
         // SAFETY: the caller's promise. The driver copies the parameters before it returns.
         unsafe {
@@ -120,7 +127,7 @@ impl Cuda {
         }
     }
 
-    pub(super) fn function_of(&self, launch: &GpuLaunch) -> Result<CUfunction> {
+    pub(super) fn function_of(&self, loaded: &mut Loaded, launch: &GpuLaunch) -> Result<CUfunction> {
         let (kernel, image) = (launch.name, launch.image);
         let Some((_, general)) = image.general else {
             return Err(Error::NoPtx { kernel });
@@ -132,19 +139,18 @@ impl Cuda {
             ));
         }
         let entry = image.narrow.filter(|_| launch.narrow).unwrap_or(general);
-        self.function(kernel, entry, Some(launch.parameter), launch.grid.shared_bytes)
+        self.function(loaded, kernel, entry, Some(launch.parameter), launch.grid.shared_bytes)
     }
 
-    /// Also binds the context. `launch` is the parameter of one of this library's entry points.
+    /// The context is bound. `launch` is the parameter of one of this library's entry points.
     fn function(
         &self,
+        Loaded { entries, modules }: &mut Loaded,
         kernel: &'static str,
         entry: Entry,
         launch: Option<*const u8>,
         shared_bytes: usize,
     ) -> Result<CUfunction> {
-        self.card.bind()?;
-        let Loaded { entries, modules } = &mut *lock(&self.kernels);
         let key = (entry.ptx.as_ptr().addr(), entry.name.as_ptr().addr());
         let Copies { fixed_offsets, functions } = entries.entry(key).or_insert_with(|| Copies {
             fixed_offsets: launch.map(|_| fixed::offsets(entry.ptx)).unwrap_or_default(),
@@ -164,8 +170,9 @@ impl Cuda {
                 false => (entry.ptx.to_owned(), Vec::new()),
             };
             let module = compile(kernel, &ptx)?;
-            modules.push((module, kernel));
-            self.connect(module, modules.len() - 1)?;
+            let context = Box::new([self.control().addr(), self.fault_record().addr(), modules.len()]);
+            modules.push(Module { handle: module, kernel, context });
+            self.connect(&modules[modules.len() - 1])?;
             let handle = find(module, entry.name)?;
             self.profile_resources(kernel, handle)?;
             functions.push(Function { fixed_values, handle, allowed_shared_bytes: DEFAULT_SHARED_BYTES });
@@ -188,15 +195,13 @@ impl Cuda {
     }
 
     /// Tells a module where to report faults, if it is one that can.
-    fn connect(&self, module: CUmodule, number: usize) -> Result<()> {
-        let context = [self.control().addr(), self.fault_record().addr(), number];
+    fn connect(&self, Module { handle, context, .. }: &Module) -> Result<()> {
         let (mut address, mut bytes) = (0, 0);
-        // SAFETY: the variable is written only if it has the size of `context`, and a copy from
-        // pageable memory has read its source when it returns.
+        // SAFETY: the variable is written only if it has the size of `context`, which outlives the stream.
         unsafe {
             let found =
-                call!(cuModuleGetGlobal_v2(&mut address, &mut bytes, module, c"warpweft_context".as_ptr()));
-            if found.is_ok() && bytes == size_of_val(&context) {
+                call!(cuModuleGetGlobal_v2(&mut address, &mut bytes, *handle, c"warpweft_context".as_ptr()));
+            if found.is_ok() && bytes == size_of_val(&**context) {
                 call!(cuMemcpyHtoDAsync_v2(address, context.as_ptr().cast(), bytes, self.stream))?;
             }
         }

@@ -48,7 +48,8 @@ impl Device {
         if geometry.elements() != buffer.len() {
             return Err(Error::shape_mismatch(OPERATION, &geometry.shape, &[buffer.len()]));
         }
-        gpu.card.bind()?;
+        self.require_not_recording("with_buffer")?;
+        let bound = gpu.card.bind()?;
         // cust's empty buffers are null.
         let mut first = std::ptr::dangling_mut();
         if buffer.len() * size_of::<T>() > 0 {
@@ -61,6 +62,7 @@ impl Device {
         // The caller's streams, the default one included, are not ordered with ours.
         // SAFETY: takes no pointers.
         unsafe { call!(cuCtxSynchronize()) }?;
+        drop(bound);
 
         let _wait = WaitAtEnd(gpu);
         // SAFETY: the geometry covers the buffer. The view cannot leave `work`, no graph takes it,
@@ -89,16 +91,14 @@ impl Device {
 impl Cuda {
     /// Whether this GPU's kernels can use `address`. The context is bound.
     fn owns(&self, address: u64) -> Result<bool> {
-        let (mut ordinal, mut context) = (-1_i32, std::ptr::null_mut());
+        let mut ordinal = -1_i32;
         let mut attributes = [CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_CONTEXT];
         let mut owner: cust::sys::CUcontext = std::ptr::null_mut();
         let mut answers = [(&raw mut ordinal).cast(), (&raw mut owner).cast()];
         // SAFETY: each answer has its attribute's type.
-        unsafe {
-            call!(cuCtxGetCurrent(&mut context))?;
-            call!(cuPointerGetAttributes(2, attributes.as_mut_ptr(), answers.as_mut_ptr(), address))?;
-        }
+        unsafe { call!(cuPointerGetAttributes(2, attributes.as_mut_ptr(), answers.as_mut_ptr(), address)) }?;
         // Memory from a pool belongs to a GPU and to no context.
-        Ok(i64::from(ordinal) == i64::from(self.card.ordinal) && (owner.is_null() || owner == context))
+        Ok(i64::from(ordinal) == i64::from(self.card.ordinal)
+            && (owner.is_null() || owner == self.card.context))
     }
 }

@@ -22,7 +22,7 @@ impl CudaUnpooled {
 
 impl Drop for CudaUnpooled {
     fn drop(&mut self) {
-        let _ = self.card.bind();
+        let _bound = self.card.bind();
         // SAFETY: released once, and only after all queued work.
         unsafe {
             sys::cuCtxSynchronize();
@@ -58,7 +58,7 @@ pub(super) fn create_pool(ordinal: u32) -> Result<sys::CUmemoryPool> {
 
 impl Cuda {
     pub fn allocate(&self, bytes: usize, contents: Contents) -> Result<Option<*mut u8>> {
-        self.card.bind()?;
+        let _bound = self.card.bind()?;
         // The pool would fill the card on the way to finding this out.
         if bytes > self.card.memory_bytes {
             return Ok(None);
@@ -66,7 +66,10 @@ impl Cuda {
         let mut address = 0;
         // SAFETY: pool and stream are alive, and only the new block is written.
         unsafe {
-            let mut allocate = || call!(cuMemAllocFromPoolAsync(&mut address, bytes, self.pool, self.stream));
+            let mut allocate = || match self.card.has_pools {
+                true => call!(cuMemAllocFromPoolAsync(&mut address, bytes, self.pool, self.stream)),
+                false => call!(cuMemAlloc_v2(&mut address, bytes)),
+            };
             let mut outcome = allocate();
             if matches!(outcome, Err(Error::Driver { code: OUT_OF_MEMORY, .. })) {
                 self.trim()?;
@@ -87,25 +90,32 @@ impl Cuda {
 
     /// `bytes` is not 0.
     pub fn allocate_unpooled(&self, bytes: usize) -> Result<CudaUnpooled> {
-        self.card.bind()?;
+        let _bound = self.card.bind()?;
         let mut address = 0;
         // SAFETY: writes one address.
         unsafe { call!(cuMemAlloc_v2(&mut address, bytes)) }?;
         Ok(CudaUnpooled { address, card: self.card.clone() })
     }
 
+    /// The context is bound.
     fn trim(&self) -> Result<()> {
         self.wait()?;
         // SAFETY: the pool is alive.
-        unsafe { call!(cuMemPoolTrimTo(self.pool, 0)) }
+        if self.card.has_pools { unsafe { call!(cuMemPoolTrimTo(self.pool, 0)) } } else { Ok(()) }
     }
 
     /// # Safety
     /// As for `Backend::free`.
     pub unsafe fn free(&self, address: *mut u8) {
         // A failure means a lost context, which the next operation reports.
-        // SAFETY: the caller's promise.
-        let _ = self.card.bind().and_then(|()| unsafe { call!(cuMemFreeAsync(address as u64, self.stream)) });
+        let Ok(_bound) = self.card.bind() else { return };
+        // SAFETY: the caller's promise, and either way the queued work comes first.
+        let _ = unsafe {
+            match self.card.has_pools {
+                true => call!(cuMemFreeAsync(address as u64, self.stream)),
+                false => self.wait().and_then(|()| call!(cuMemFree_v2(address as u64))),
+            }
+        };
     }
 
     /// # Safety
@@ -114,7 +124,7 @@ impl Cuda {
         if from.is_empty() {
             return Ok(());
         }
-        self.card.bind()?;
+        let _bound = self.card.bind()?;
         // SAFETY: the caller's promise; the wait keeps `from` borrowed even if it is pinned.
         let copy = || unsafe {
             call!(cuMemcpyHtoDAsync_v2(to as u64, from.as_ptr().cast(), from.len(), self.stream))
@@ -137,7 +147,7 @@ impl Cuda {
         if to.is_empty() {
             return Ok(());
         }
-        self.card.bind()?;
+        let _bound = self.card.bind()?;
         let (bytes, to) = (to.len(), to.as_mut_ptr());
         // SAFETY: the caller's promise.
         let copy = || unsafe { call!(cuMemcpyDtoHAsync_v2(to.cast(), from as u64, bytes, self.stream)) };
@@ -147,7 +157,7 @@ impl Cuda {
     /// # Safety
     /// As for `Backend::copy`.
     pub unsafe fn copy(&self, to: *mut u8, from: *const u8, bytes: usize) -> Result<()> {
-        self.card.bind()?;
+        let _bound = self.card.bind()?;
         // SAFETY: the caller's promise.
         let copy = || unsafe { call!(cuMemcpyDtoDAsync_v2(to as u64, from as u64, bytes, self.stream)) };
         self.profiled(Activity::COPY, bytes, self.stream, copy)

@@ -7,9 +7,11 @@ mod folding;
 mod graph;
 mod kernels;
 mod lend;
+mod loader;
 mod memory;
 mod timer;
 mod transfer;
+mod witnesses;
 
 /// The version of cust whose buffers [`Device::with_buffer`](crate::Device::with_buffer) takes.
 pub use ::cust;
@@ -21,7 +23,7 @@ use super::{Contents, ResultArea, Usage};
 use crate::profile::Ledger;
 use crate::{DeviceKind, Fault, Result};
 use bytemuck::Zeroable;
-use context::Card;
+use context::{Card, unusable};
 use cust::sys::{self, CUstream};
 use driver::call;
 use std::ffi::c_void;
@@ -43,6 +45,13 @@ struct Scratch {
     control: Control,
 }
 
+/// Locked while a kernel is queued, so that it comes wholly before or after the clearing of a fault.
+#[derive(Default)]
+struct Queue {
+    kernels: kernels::Loaded,
+    witnesses: witnesses::Witnesses,
+}
+
 pub(crate) struct Cuda {
     stream: CUstream,
     pool: sys::CUmemoryPool,
@@ -50,7 +59,7 @@ pub(crate) struct Cuda {
     mailbox: *mut Mailbox,
     /// Held from a launch that writes the mailbox until the host has read it.
     mailbox_turn: Mutex<()>,
-    kernels: Mutex<kernels::Loaded>,
+    queue: Mutex<Queue>,
     usage: Usage,
     /// Both only if the device is profiled.
     ledger: Option<&'static Ledger>,
@@ -69,10 +78,14 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Cuda {
     pub fn count() -> Result<u32> {
-        Card::count()
+        Card::count().map_err(unusable)
     }
 
     pub fn open(ordinal: u32) -> Result<Self> {
+        Self::try_open(ordinal).map_err(unusable)
+    }
+
+    fn try_open(ordinal: u32) -> Result<Self> {
         let mut cuda = Self {
             card: Arc::new(Card::open(ordinal)?),
             stream: null_mut(),
@@ -80,17 +93,19 @@ impl Cuda {
             scratch: null_mut(),
             mailbox: null_mut(),
             mailbox_turn: Default::default(),
-            kernels: Default::default(),
+            queue: Default::default(),
             usage: Default::default(),
             ledger: None,
             timer: None,
         };
-        cuda.card.bind()?;
+        let _bound = cuda.card.bind()?;
         // SAFETY: each call fills in one handle, which `drop` releases if it is not null. Mapped
         // host memory has one address for host and device.
         unsafe {
             call!(cuStreamCreate(&mut cuda.stream, sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32))?;
-            cuda.pool = memory::create_pool(ordinal)?;
+            if cuda.card.has_pools {
+                cuda.pool = memory::create_pool(ordinal)?;
+            }
             call!(cuMemAlloc_v2((&raw mut cuda.scratch).cast(), size_of::<Scratch>()))?;
             call!(cuMemHostAlloc(
                 (&raw mut cuda.mailbox).cast(),
@@ -123,7 +138,7 @@ impl Cuda {
     }
 
     pub fn bound_stream(&self) -> Result<*mut c_void> {
-        self.card.bind().map(|()| self.stream.cast())
+        self.card.make_current().map(|()| self.stream.cast())
     }
 
     /// Launches on the one stream never overlap, so they can all use the same.
@@ -139,6 +154,7 @@ impl Cuda {
         self.mailbox.wrapping_byte_add(std::mem::offset_of!(Mailbox, fault)).cast()
     }
 
+    /// The context is bound.
     fn clear_control(&self) -> Result<()> {
         // SAFETY: the scratch memory holds a `Control`.
         unsafe { call!(cuMemsetD8Async(self.control() as u64, 0, size_of::<Control>(), self.stream)) }
@@ -146,7 +162,7 @@ impl Cuda {
 
     /// Waits for the stream, and leaves any fault for later.
     fn wait(&self) -> Result<()> {
-        self.card.bind()?;
+        let _bound = self.card.bind()?;
         // SAFETY: the stream is alive.
         unsafe { call!(cuStreamSynchronize(self.stream)) }
     }
@@ -156,20 +172,27 @@ impl Cuda {
     }
 
     fn sync_in_turn(&self, _turn: &MutexGuard<()>) -> Result<()> {
+        let _bound = self.card.bind()?;
+        let launches = lock(&self.queue).witnesses.launches();
         self.wait()?;
-        let record = self.fault_record();
-        // SAFETY: the mailbox is alive.
-        if unsafe { (&raw const (*record).cause).read_volatile() } == 0 {
-            return Ok(());
+        let Queue { kernels, witnesses } = &mut *lock(&self.queue);
+        if self.has_fault() {
+            // Another thread's kernel may be writing the record still.
+            self.wait()?;
+            // SAFETY: the stream is idle, and the lock keeps it so.
+            let record = unsafe { self.fault_record().replace(Record::zeroed()) };
+            self.clear_control()?;
+            witnesses
+                .faulted(&Fault::decode(kernels.name(record.kernel), &record, |text| self.read_text(text)));
+        } else {
+            witnesses.ran(launches);
         }
-        // Another thread's kernel may be writing the record still. Once it is done nothing else
-        // will, until the control is cleared.
-        self.wait()?;
-        // SAFETY: as just said.
-        let record = unsafe { record.replace(Record::zeroed()) };
-        self.clear_control()?;
-        let kernel = lock(&self.kernels).name(record.kernel);
-        Err(Box::new(Fault::decode(kernel, &record, |text| self.read_text(text))).into())
+        witnesses.tell()
+    }
+
+    fn has_fault(&self) -> bool {
+        // SAFETY: the mailbox is alive.
+        unsafe { (&raw const (*self.fault_record()).cause).read_volatile() != 0 }
     }
 
     /// A fault is worth reporting even if its texts cannot be fetched.
@@ -209,13 +232,13 @@ impl Drop for Cuda {
         if !self.mailbox.is_null()
             && let Err(error @ crate::Error::Fault(_)) = self.sync()
         {
-            eprintln!("warpweft: a device was dropped before it could report this: {error}");
+            crate::announce(format_args!("a device was dropped before it could report this: {error}"));
         }
         // SAFETY: the stream is idle, and each handle is released once. Nothing can be done about
         // a failure here.
         unsafe {
-            let _ = self.card.bind();
-            lock(&self.kernels).unload();
+            let _bound = self.card.bind();
+            lock(&self.queue).kernels.unload();
             if !self.mailbox.is_null() {
                 sys::cuMemFreeHost(self.mailbox.cast());
             }

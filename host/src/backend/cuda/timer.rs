@@ -116,9 +116,7 @@ impl Timer {
 
     /// Settles what has finished, without waiting. True if nothing is left.
     fn settle_finished(&mut self) -> bool {
-        if self.card.bind().is_err() {
-            return true;
-        }
+        let Ok(_bound) = self.card.bind() else { return true };
         while self.pending.front().is_some_and(|(_, events)| !events.are_pending()) {
             self.settle_oldest();
         }
@@ -128,7 +126,7 @@ impl Timer {
 
 impl Drop for Timer {
     fn drop(&mut self) {
-        let _ = self.card.bind();
+        let _bound = self.card.bind();
         while self.settle_oldest().is_some() {}
     }
 }
@@ -181,12 +179,7 @@ impl Cuda {
         &self,
         mut launches: impl Iterator<Item = GpuLaunch<'a>>,
     ) -> Option<Result<()>> {
-        let mut timer = lock(self.timer.as_ref()?);
-        Some(launches.try_for_each(|launch| {
-            let function = self.function_of(&launch)?;
-            // SAFETY: the caller's promise.
-            let start = || unsafe { self.start(function, launch.grid, &[launch.parameter.cast()]) };
-            timer.time(Activity::Kernel(launch.name), 0, self.stream, &start)
-        }))
+        // SAFETY: the caller's promise.
+        self.timer.as_ref().map(|_| launches.try_for_each(|launch| unsafe { self.launch(&launch) }))
     }
 }

@@ -36,7 +36,7 @@ unsafe impl Sync for CudaEvent {}
 impl Cuda {
     /// Zeroed memory, or `None` if there is too little. `bytes` is not 0.
     pub fn pin(&self, bytes: usize) -> Result<Option<CudaPinned>> {
-        self.card.bind()?;
+        let _bound = self.card.bind()?;
         let mut pinned =
             CudaPinned { address: null_mut(), bytes, stream: null_mut(), card: self.card.clone() };
         // SAFETY: each call fills in one handle, which `drop` releases if it is not null.
@@ -53,13 +53,14 @@ impl Cuda {
 
     /// The event of the end of the work queued so far.
     pub fn mark(&self) -> Result<CudaEvent> {
+        let _bound = self.card.bind()?;
         let mark = self.event()?;
         // SAFETY: both are alive.
         unsafe { call!(cuEventRecord(mark.event, self.stream)) }.map(|()| mark)
     }
 
+    /// The context is bound.
     fn event(&self) -> Result<CudaEvent> {
-        self.card.bind()?;
         let mut new = CudaEvent { event: null_mut(), card: self.card.clone() };
         // SAFETY: fills in one handle, which `drop` releases if it is not null.
         unsafe { call!(cuEventCreate(&mut new.event, sys::CUevent_flags::CU_EVENT_DISABLE_TIMING as u32)) }?;
@@ -80,6 +81,7 @@ impl Cuda {
         after: &CudaEvent,
     ) -> Result<CudaEvent> {
         let CudaPinned { address, bytes, stream, .. } = *pinned;
+        let _bound = self.card.bind()?;
         let done = self.event()?;
         // SAFETY: the caller's promise.
         unsafe {
@@ -105,13 +107,13 @@ impl Cuda {
 
     /// Makes the work queued from now on wait for `event`.
     pub fn queue_after(&self, event: &CudaEvent) -> Result<()> {
-        self.card.bind()?;
+        let _bound = self.card.bind()?;
         // SAFETY: both are alive.
         unsafe { call!(cuStreamWaitEvent(self.stream, event.event, 0)) }
     }
 
     pub fn is_ready(&self, pinned: &CudaPinned) -> Result<bool> {
-        self.card.bind()?;
+        let _bound = self.card.bind()?;
         // SAFETY: the stream is alive.
         match unsafe { call!(cuStreamQuery(pinned.stream)) } {
             Err(Error::Driver { code: NOT_READY, .. }) => Ok(false),
@@ -122,7 +124,7 @@ impl Cuda {
     /// Waits for the buffer's copies, and returns its address. It waits for the device's own
     /// stream only to report a fault.
     pub fn settled(&self, pinned: &CudaPinned) -> Result<*mut u8> {
-        self.card.bind()?;
+        let _bound = self.card.bind()?;
         // SAFETY: the stream is alive.
         unsafe { call!(cuStreamSynchronize(pinned.stream)) }?;
         self.report_fault().map(|()| pinned.address.cast())
@@ -130,7 +132,7 @@ impl Cuda {
 
     /// Waits for `event`, and for later work only to report a fault.
     pub fn wait_for(&self, event: &CudaEvent) -> Result<()> {
-        self.card.bind()?;
+        let _bound = self.card.bind()?;
         // SAFETY: the event is alive.
         unsafe { call!(cuEventSynchronize(event.event)) }?;
         self.report_fault()
@@ -138,17 +140,13 @@ impl Cuda {
 
     fn report_fault(&self) -> Result<()> {
         let turn = lock(&self.mailbox_turn);
-        // SAFETY: the mailbox is alive.
-        if unsafe { (&raw const (*self.fault_record()).cause).read_volatile() } != 0 {
-            self.sync_in_turn(&turn)?;
-        }
-        Ok(())
+        if self.has_fault() { self.sync_in_turn(&turn) } else { lock(&self.queue).witnesses.tell() }
     }
 }
 
 impl Drop for CudaPinned {
     fn drop(&mut self) {
-        let _ = self.card.bind();
+        let _bound = self.card.bind();
         // SAFETY: each handle is released once, and the memory only after its copies.
         unsafe {
             if !self.stream.is_null() {
@@ -165,7 +163,7 @@ impl Drop for CudaPinned {
 impl Drop for CudaEvent {
     fn drop(&mut self) {
         if !self.event.is_null() {
-            let _ = self.card.bind();
+            let _bound = self.card.bind();
             // SAFETY: released once; the driver keeps an event until what waits for it has run.
             unsafe { sys::cuEventDestroy_v2(self.event) };
         }

@@ -3,8 +3,9 @@
 use super::header::Format;
 use super::reader::Reader;
 use super::{MtxElement, sparse, writer};
-use crate::array::{geometry, host_zeros};
+use crate::array::geometry;
 use crate::backend::Contents;
+use crate::host_memory;
 use crate::sparse::Entry;
 use crate::storage::Storage;
 use crate::{Array, Dense, Device, Layout, Result, RowMajor};
@@ -29,6 +30,7 @@ impl<T: MtxElement, const R: usize, L: Layout> Array<T, R, L> {
     /// # Ok::<(), warpweft::Error>(())
     /// ```
     pub fn load_mtx(device: &Device, path: impl AsRef<Path>) -> Result<Self> {
+        device.require_not_recording("load_mtx")?;
         let reader = Reader::open::<T>(path.as_ref())?;
         let [rows, columns] = reader.header.shape;
         let len = rows.saturating_mul(columns);
@@ -41,7 +43,7 @@ impl<T: MtxElement, const R: usize, L: Layout> Array<T, R, L> {
 
         if reader.header.banner.format == Format::Coordinate {
             sparse::require_substance(&reader, len.max(rows), rows.max(columns))?;
-            let parts = sparse::read::<T, RowMajor>(&Device::cpu(), reader)?.to_parts()?;
+            let parts = sparse::read::<T, RowMajor>(&Device::cpu(), reader, &T::plus)?.to_parts()?;
             let mut target = allocate()?;
             target.store(parts.entries())?;
             return target.finish();
@@ -52,7 +54,7 @@ impl<T: MtxElement, const R: usize, L: Layout> Array<T, R, L> {
             if let Some(target) = &mut target {
                 return Target::store(target, entries);
             }
-            early.extend(entries);
+            host_memory::extend(&mut early, entries)?;
             if early.len() >= len / PROOF {
                 target.insert(allocate()?).store(std::mem::take(&mut early).into_iter())?;
             }
@@ -103,7 +105,7 @@ struct Target<T, const R: usize, L> {
 impl<T: MtxElement, const R: usize, L: Layout> Target<T, R, L> {
     fn new(device: &Device, shape: [usize; R], strides: [usize; 2]) -> Result<Self> {
         let array = Array::allocate(device, Geometry::packed::<L>(shape), Contents::Zeros)?;
-        let staged = array.as_slice().is_err().then(|| host_zeros(array.len())).transpose()?;
+        let staged = array.as_slice().is_err().then(|| host_memory::zeros(array.len())).transpose()?;
         Ok(Self { array, staged, strides })
     }
 

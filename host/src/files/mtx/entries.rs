@@ -10,6 +10,10 @@ use std::any::type_name;
 pub(super) struct Parsed<T> {
     /// `(row, column, value)` from 0, with the mirror images that the file leaves out.
     pub entries: Vec<Entry<T>>,
+    /// Those that a symmetric file lists in its unusual triangle, with their lines in the chunk from 0.
+    pub strays: Vec<(Entry<T>, usize)>,
+    /// Whether the first entry off the diagonal of a symmetric file lies above it.
+    pub first_is_above: Option<bool>,
     /// Those of an array, whose places depend on the chunks before.
     values: Vec<T>,
     /// How many entries the text lists.
@@ -22,16 +26,21 @@ pub(super) struct Parsed<T> {
 
 impl<T: MtxElement> Parsed<T> {
     pub fn new() -> Self {
-        Self { entries: Vec::new(), values: Vec::new(), listed: 0, lines: 0, error: None }
+        let (entries, strays, values) = Default::default();
+        Self { entries, strays, first_is_above: None, values, listed: 0, lines: 0, error: None }
     }
 
-    /// Reads `text`, which may list no more entries than there is `room` for.
-    pub fn parse(&mut self, text: &[u8], header: &Header, room: usize) {
+    /// Reads `text`, which may list no more entries than there is `room` for. A symmetric file's usual
+    /// triangle is `above` the diagonal or below it; if that is not known yet, the chunk's first entry says.
+    pub fn parse(&mut self, text: &[u8], header: &Header, room: usize, mut above: Option<bool>) {
         // Locals, since the chunks of other threads share this one's cache line.
         let (mut entries, mut values) = (std::mem::take(&mut self.entries), std::mem::take(&mut self.values));
         entries.clear();
         values.clear();
         let (mut words, mut listed) = (Words::new(text), 0);
+        let (mut strays, mut first_is_above) = (Vec::new(), None);
+        // A pattern's entries are 1 however often they come.
+        let can_clash = header.banner.symmetry != Symmetry::General && header.banner.field != Field::Pattern;
         let mut parse_lines = || {
             while !words.rest.is_empty() {
                 if words.has_word() {
@@ -42,7 +51,15 @@ impl<T: MtxElement> Parsed<T> {
                         ));
                     }
                     match header.banner.format {
-                        Format::Coordinate => put(&mut entries, header, entry(&mut words, header)?),
+                        Format::Coordinate => {
+                            let entry @ (row, column, _) = entry(&mut words, header)?;
+                            let is_above = (can_clash && row != column).then_some(row < column);
+                            (first_is_above, above) = (first_is_above.or(is_above), above.or(is_above));
+                            match is_above {
+                                Some(_) if is_above != above => strays.push((entry, words.lines)),
+                                _ => put(&mut entries, header, entry),
+                            }
+                        }
                         Format::Array => values.push(last_value(&mut words, header)?),
                     }
                     listed += 1;
@@ -52,7 +69,7 @@ impl<T: MtxElement> Parsed<T> {
             Ok(())
         };
         let error = parse_lines().err();
-        *self = Self { entries, values, listed, lines: words.lines, error };
+        *self = Self { entries, strays, first_is_above, values, listed, lines: words.lines, error };
     }
 
     /// Makes entries of an array's values, the first of which is at `place`.
@@ -67,7 +84,11 @@ impl<T: MtxElement> Parsed<T> {
 }
 
 #[inline(always)]
-fn put<T: MtxElement>(entries: &mut Vec<Entry<T>>, header: &Header, (row, column, value): Entry<T>) {
+pub(super) fn put<T: MtxElement>(
+    entries: &mut Vec<Entry<T>>,
+    header: &Header,
+    (row, column, value): Entry<T>,
+) {
     entries.push((row, column, value));
     match header.banner.symmetry {
         Symmetry::Symmetric if row != column => entries.push((column, row, value)),

@@ -6,7 +6,7 @@ use super::header::{Banner, Field, Format, Header};
 use super::text::{Chunk, Text, failure};
 use super::words::Words;
 use crate::sparse::Entry;
-use crate::{Error, Result};
+use crate::{Error, Result, host_memory};
 use rayon::prelude::*;
 use std::path::Path;
 
@@ -26,10 +26,17 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn open<T: MtxElement>(path: &'a Path) -> Result<Self> {
+        // For the chunks and their entries, and the threads' stacks.
+        host_memory::require_room(
+            (CHUNKS_FOR_EACH_THREAD * std::thread::available_parallelism().map_or(1, usize::from)) << 21,
+        )?;
         let mut text = Text::open(path).map_err(|error| Error::io("read", path, error))?;
         let (mut first, mut banner, mut lines) = (Chunk::default(), None, 0);
         loop {
             text.read(&mut first);
+            if let Some(what) = (lines == 0).then(|| crate::files::other_format(first.start())).flatten() {
+                return Err(Error::file(path, None, what));
+            }
             let mut words = Words::new(first.bytes());
             while !words.rest.is_empty() {
                 lines += 1;
@@ -62,10 +69,23 @@ impl<'a> Reader<'a> {
 
     /// Gives `take` all the entries in the file's order, several runs at a time. The zeros of an
     /// array are among them only if `with_zeros`.
-    pub fn read<T: MtxElement>(self, with_zeros: bool, take: &mut Take<T>) -> Result<()> {
+    ///
+    /// It holds back, and returns with their lines, those of a symmetric file that are not in the triangle
+    /// of its first.
+    pub fn read<T: MtxElement>(self, with_zeros: bool, take: &mut Take<T>) -> Result<Vec<(Entry<T>, usize)>> {
         let Self { path, header, mut text, first, lines } = self;
         let place = Place::top_of(0, &header);
-        let mut progress = Progress { path, header, with_zeros, lines, listed: 0, place, parsed: Vec::new() };
+        let mut progress = Progress {
+            path,
+            header,
+            with_zeros,
+            lines,
+            listed: 0,
+            place,
+            parsed: Vec::new(),
+            above: None,
+            strays: Vec::new(),
+        };
         let (mut current, mut next) = (vec![first], Vec::new());
         loop {
             let last = current.last().is_some_and(|chunk| chunk.end.is_some());
@@ -76,7 +96,7 @@ impl<'a> Reader<'a> {
             };
             rayon::join(read_ahead, || take(&progress.parse(&mut current)?)).1?;
             if last {
-                return progress.require_all();
+                return progress.require_all().map(|()| progress.strays);
             }
             std::mem::swap(&mut current, &mut next);
         }
@@ -110,23 +130,31 @@ struct Progress<'a, T> {
     listed: usize,
     place: Place,
     parsed: Vec<Parsed<T>>,
+    /// Whether a symmetric file lists its upper triangle.
+    above: Option<bool>,
+    strays: Vec<(Entry<T>, usize)>,
 }
 
 impl<T: MtxElement> Progress<'_, T> {
     /// The entries of the next chunks, or the first thing that is wrong with them.
     fn parse(&mut self, chunks: &mut [Chunk]) -> Result<Vec<&[Entry<T>]>> {
-        let (header, with_zeros) = (&self.header, self.with_zeros);
+        let (header, with_zeros, known) = (&self.header, self.with_zeros, self.above);
         self.parsed.resize_with(chunks.len(), Parsed::new);
         let jobs = self.parsed.par_iter_mut().zip(&*chunks).with_max_len(1);
-        jobs.for_each(|(parsed, chunk)| parsed.parse(chunk.bytes(), header, usize::MAX));
+        jobs.for_each(|(parsed, chunk)| parsed.parse(chunk.bytes(), header, usize::MAX, known));
 
         let mut arrays = Vec::new();
         for (parsed, chunk) in self.parsed.iter_mut().zip(chunks) {
             let room = header.entries - self.listed;
-            if parsed.listed > room {
-                // Again, to find the line.
-                parsed.parse(chunk.bytes(), header, room);
+            self.above = self.above.or(parsed.first_is_above);
+            let guessed_wrong =
+                known.is_none() && parsed.first_is_above.is_some_and(|own| Some(own) != self.above);
+            if parsed.listed > room || guessed_wrong {
+                // Again, to find the line or the strays.
+                parsed.parse(chunk.bytes(), header, room, self.above);
             }
+            let strays = parsed.strays.iter().map(|&(entry, line)| (entry, self.lines + line + 1));
+            host_memory::extend(&mut self.strays, strays)?;
             self.listed += parsed.listed;
             self.lines += parsed.lines;
             if let Some(reason) = &parsed.error {

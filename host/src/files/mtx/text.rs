@@ -31,6 +31,11 @@ impl Chunk {
         &self.buffer[..self.len]
     }
 
+    /// Its first bytes, even if they are no whole line.
+    pub fn start(&self) -> &[u8] {
+        &self.buffer[..self.buffer.len().min(512)]
+    }
+
     /// Forgets all but the last bytes.
     pub fn keep_last(&mut self, bytes: usize) {
         self.buffer.copy_within(self.len - bytes..self.len, 0);

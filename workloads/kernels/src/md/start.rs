@@ -13,11 +13,6 @@ pub fn place_on_lattice(i: usize, site: &mut Site, atoms: usize, across: usize, 
     site.position = each(|axis| sides[axis] * halves[axis] as f64 / (2 * across) as f64);
 }
 
-#[for_all]
-pub fn number_at_rest(i: usize, motion: &mut Motion) {
-    *motion = Motion { velocity: [0.0; 3], id: i };
-}
-
 /// Maxwell's distribution at temperature 1.
 #[for_all]
 pub fn draw_velocity(_: usize, motion: &mut Motion, seed: u64) {

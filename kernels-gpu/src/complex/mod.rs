@@ -1,12 +1,19 @@
 //! Complex numbers.
 
+mod functions;
+mod quotient;
+
 use crate::{math, Operator, Product, Real, Sum};
 use bytemuck::{Pod, Zeroable};
 use core::fmt;
 use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
+use quotient::quotient;
 
 /// A complex number, laid out as in C, Fortran and NumPy. Its arithmetic and functions give the
 /// same bits on every device, and [`Sum`] and [`Product`] reduce it.
+///
+/// Quotients and functions treat zeros, infinities and NaN as C99's Annex G does, and overflow only if their
+/// result does. A product is four multiplications, as in Fortran and NumPy, so an infinite factor gives NaNs.
 ///
 /// ```
 /// use warpweft_kernels::Complex;
@@ -55,7 +62,8 @@ impl<T: Real> Complex<T> {
     /// The number with this modulus and argument.
     #[inline(always)]
     pub fn from_polar(modulus: T, angle: T) -> Self {
-        Self::cis(angle) * modulus
+        let turn = Self::cis(angle);
+        Self::new(functions::times(turn.re, modulus), functions::times(turn.im, modulus))
     }
 
     /// The conjugate.
@@ -93,79 +101,6 @@ impl<T: Real> Complex<T> {
     pub fn recip(self) -> Self {
         Self::ONE / self
     }
-
-    /// eᶻ.
-    #[inline]
-    pub fn exp(self) -> Self {
-        let modulus = math::exp(self.re);
-        // Keeps ∞ × 0 out of the real axis.
-        if self.im == T::ZERO {
-            return Self::new(modulus, self.im);
-        }
-        Self::from_polar(modulus, self.im)
-    }
-
-    /// The principal logarithm. On the negative real axis the sign of the zero chooses the side.
-    #[inline]
-    pub fn ln(self) -> Self {
-        Self::new(math::ln(self.abs()), self.arg())
-    }
-
-    /// The principal square root, with the same cut as [`ln`](Self::ln).
-    #[inline]
-    pub fn sqrt(self) -> Self {
-        if self == Self::ZERO {
-            return Self::new(T::ZERO, self.im);
-        }
-        // Even powers of two keep the sum below from overflowing or losing digits.
-        let (half, large) = (T::from_f64(0.5), math::max(math::abs(self.re), math::abs(self.im)) > T::ONE);
-        let unscale = if large { T::from_f64(2.0) } else { T::EPSILON };
-        let scaled = self * (T::ONE / (unscale * unscale));
-        let major = math::sqrt((math::abs(scaled.re) + scaled.abs()) * half) * unscale;
-        let minor = math::abs(self.im) / (major + major);
-        if self.re >= T::ZERO {
-            Self::new(major, math::copysign(minor, self.im))
-        } else {
-            Self::new(minor, math::copysign(major, self.im))
-        }
-    }
-
-    /// zⁿ by repeated squaring.
-    #[inline]
-    pub fn powi(self, n: i32) -> Self {
-        let mut power = Self::ONE;
-        for bit in (0..32 - n.unsigned_abs().leading_zeros()).rev() {
-            power *= power;
-            if n.unsigned_abs() >> bit & 1 == 1 {
-                power *= self;
-            }
-        }
-        if n < 0 {
-            power.recip()
-        } else {
-            power
-        }
-    }
-
-    /// The principal value of zˣ.
-    #[inline]
-    pub fn powf(self, x: T) -> Self {
-        Self::from_polar(math::powf(self.abs(), x), self.arg() * x)
-    }
-
-    /// The sine.
-    #[inline]
-    pub fn sin(self) -> Self {
-        let turn = Self::cis(self.re);
-        Self::new(turn.im * math::cosh(self.im), turn.re * math::sinh(self.im))
-    }
-
-    /// The cosine.
-    #[inline]
-    pub fn cos(self) -> Self {
-        let turn = Self::cis(self.re);
-        Self::new(turn.re * math::cosh(self.im), -turn.im * math::sinh(self.im))
-    }
 }
 
 impl<T: Real> From<T> for Complex<T> {
@@ -182,18 +117,6 @@ impl<T: Real> Neg for Complex<T> {
     fn neg(self) -> Self {
         Self::new(-self.re, -self.im)
     }
-}
-
-/// Smith's method, which squares nothing and so does not overflow for operands of ordinary size.
-#[inline(always)]
-fn quotient<T: Real>(z: Complex<T>, w: Complex<T>) -> Complex<T> {
-    let (z, w) = if math::abs(w.re) >= math::abs(w.im) {
-        (z, w)
-    } else {
-        (Complex::new(z.im, -z.re), Complex::new(w.im, -w.re))
-    };
-    let ratio = w.im / w.re;
-    Complex::new(z.re + z.im * ratio, z.im - z.re * ratio) / (w.re + w.im * ratio)
 }
 
 macro_rules! arithmetic {
