@@ -82,7 +82,8 @@ impl Fixture {
     }
 }
 
-const WORKSPACE: &str = "[workspace]\nresolver = '2'\nmembers = ['user']\npackage.edition = '2021'\n";
+const WORKSPACE: &str = "[workspace]\nresolver = '2'\nmembers = ['user']\npackage.edition = '2021'\n\
+                         [profile.dev.package.user]\ndebug-assertions = false\n";
 
 /// The compilers that are set up, or the one that is forced.
 fn compilers() -> Vec<Compiler> {
@@ -127,6 +128,57 @@ fn a_method_of_the_system_maths_library_does_not_build_for_the_gpu() {
 fn a_float_remainder_that_would_be_inexact_is_refused() {
     let error = Fixture::new("*out %= x[i];").failure(Compiler::Llvm);
     assert!(error.contains("uses `%` on floats"), "{error}");
+}
+
+#[test]
+fn what_would_differ_from_the_cpu_does_not_build() {
+    let helpers = "use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        #[inline] pub fn count() -> u32 { COUNT.fetch_add(1, Relaxed) }
+        pub fn tree(n: u32) -> u32 { if n < 2 { n } else { tree(n - 1) * tree(n - 2) + 1 } }";
+    let never_written = "use core::sync::atomic::*; static SET_BY_THE_HOST: AtomicU32 = AtomicU32::new(0);
+        *out = x[i] * SET_BY_THE_HOST.load(Ordering::Relaxed) as f64;";
+    for (body, words) in [
+        ("*out = helper::tree(x[i] as u32) as f64;", "`helper::tree`, which can call itself"),
+        ("*out = x[i] + helper::count() as f64;", "uses `core`'s atomics"),
+        (never_written, "uses `core`'s atomics"),
+        ("*out = x[i] + warpweft_kernels::raw::lane() as f64;", "a thread's position"),
+    ] {
+        let fixture = Fixture::new(body);
+        fixture.helper("", helpers);
+        for compiler in compilers() {
+            let error = fixture.failure(compiler);
+            assert!(error.contains(words), "{compiler}, {body}: {error}");
+        }
+    }
+}
+
+#[test]
+fn panics_with_formatted_messages_are_not_taken_for_recursion() {
+    let fixture =
+        Fixture::new("*out = f64::from(u8::try_from(x[i] as u32).unwrap()) + \"text\"[..i].len() as f64;");
+    compilers().into_iter().for_each(|compiler| drop(fixture.build(compiler).unwrap()));
+}
+
+#[test]
+fn kernels_are_checked_where_their_profile_has_debug_assertions() {
+    let fixture = Fixture::new("*out = f64::from(x[i] as u32 * 3);");
+    let message = b"with overflow".map(|byte| byte.to_string()).join(", ");
+    for compiler in compilers() {
+        fixture.write("Cargo.toml", WORKSPACE);
+        assert!(!fixture.build(compiler).unwrap().contains(&message), "{compiler}");
+        fixture.write("Cargo.toml", &WORKSPACE.replace("false", "true"));
+        assert!(fixture.build(compiler).unwrap().contains(&message), "{compiler}");
+    }
+}
+
+#[test]
+fn docs_rs_gets_no_ptx() {
+    let fixture = Fixture::new("*out = x[i];");
+    process::output(
+        fixture.cargo("check -p user --features cuda").env("DOCS_RS", "1").env(compiler::VARIABLE, "none"),
+    )
+    .unwrap();
 }
 
 #[test]
@@ -185,13 +237,14 @@ fn kernels_use_the_versions_and_patches_of_the_host_build() {
     process::output(&mut fixture.cargo("generate-lockfile")).unwrap();
     process::output(&mut fixture.cargo("update adler2 --precise 2.0.0")).unwrap();
     fixture.build(Compiler::Llvm).unwrap();
-    let products = fixture.root.join("target/warpweft/llvm/target/nvptx64-nvidia-cuda/release/deps");
-    let is_dep_info = |path: &&PathBuf| path.extension().is_some_and(|extension| extension == "d");
-    let products = files::list(&products).unwrap();
-    let sources: String =
-        products.iter().filter(is_dep_info).map(|path| files::read(path).unwrap()).collect();
-    assert!(sources.contains("/adler2-2.0.0/"));
-    assert_eq!(sources.matches("/adler2-2.").count(), sources.matches("/adler2-2.0.0/").count());
+    let workspaces = files::list(&fixture.root.join("target/warpweft/llvm")).unwrap();
+    let locks = workspaces.iter().filter_map(|workspace| files::read(&workspace.join("Cargo.lock")).ok());
+    let locks: String = locks.collect();
+    assert!(locks.contains("name = \"adler2\"\nversion = \"2.0.0\""));
+    assert_eq!(
+        locks.matches("name = \"adler2\"").count(),
+        locks.matches("name = \"adler2\"\nversion = \"2.0.0\"").count()
+    );
 
     fixture.write("fork/Cargo.toml", "[package]\nname = 'adler2'\nversion = '2.0.0'\n");
     fixture.write("fork/src/lib.rs", "#![no_std]\npub type Adler32 = [u8; 12345];");

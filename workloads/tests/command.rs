@@ -219,3 +219,19 @@ fn a_graph_is_read_from_a_file() {
         assert!(status == Some(1) && said.contains("g.mtx") && said.contains(words), "{said}");
     }
 }
+
+#[test]
+fn a_reader_that_has_gone_is_no_panic() {
+    for arguments in ["laplace --n 30", "laplace --n 30 --json", "laplace --n 0", "--help"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_warpweft"));
+        let status =
+            command.args(arguments.split(' ')).stdout(writer.try_clone().unwrap()).stderr(writer).status();
+        assert_eq!(
+            status.unwrap().code(),
+            Some(if arguments.ends_with(" 0") { 2 } else { 0 }),
+            "{arguments}"
+        );
+    }
+}

@@ -30,7 +30,13 @@ fn build(name: &str, dependencies: &str, code: &str) -> Result<PathBuf> {
     files::write(&folder.join("src/lib.rs"), format!("{PRELUDE}{code}"))?;
     let project = Project::new(&folder, scratch.parent().unwrap());
     let output = folder.join("ptx");
-    let kernel_crate = KernelCrate { name: name.into(), folder, features: Vec::new(), rust_version: None };
+    let kernel_crate = KernelCrate {
+        name: name.into(),
+        folder,
+        features: Vec::new(),
+        rust_version: None,
+        is_checked: false,
+    };
     let compiled = compile::compile(&project, &kernel_crate, Compiler::Nvvm)?;
     ptx::write_all(&compiled.kernels, &output)?;
     Ok(output)
@@ -166,8 +172,10 @@ fn a_short_loop_that_ends_with_a_check_keeps_its_array_in_registers() {
 
 #[test]
 #[ignore = "needs the nvvm compiler"]
-fn endless_loops_and_recursions_are_kept() {
-    assert_has(&mended("endless_recursion"), &["bottomless"]);
+fn an_endless_loop_is_kept_and_an_endless_recursion_is_refused() {
+    let code = "#[inline(never)] fn bottomless(x: u32) -> u32 { bottomless(x) }
+                #[kernel] pub unsafe fn k(x: u32, out: *mut u32) { *out = bottomless(x); }";
+    assert_has(&refusal("endless", "", code), &["bottomless`, which can call itself"]);
     assert_has(&mended("endless_loop"), &["halt"]);
 }
 

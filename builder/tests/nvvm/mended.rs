@@ -178,14 +178,3 @@ pub unsafe fn checked_loop(index: [usize; 3], extent: usize, out: *mut usize) {
     }
     *out = index[2];
 }
-
-#[allow(unconditional_recursion)]
-#[inline(never)]
-fn bottomless(x: u32) -> u32 {
-    bottomless(x)
-}
-
-#[kernel]
-pub unsafe fn endless_recursion(x: u32, out: *mut u32) {
-    *out = bottomless(x);
-}

@@ -23,7 +23,10 @@ endings! {
     a_fault_past_the_edge: "error: rank 2: kernel `shifted_sum`", "index [30] is outside";
     a_halo_that_was_not_asked_for: "error: rank 0: kernel `shifted_sum`", "index [10] is outside";
     a_fault_that_nothing_waits_for: "error: rank 0: kernel `shifted_sum`", "index [-1] is outside";
-    a_rank_that_ends_early: "error: rank 2: rank 1 has ended early";
+    a_rank_that_ends_early: "error: rank 2: rank 1 has ended early, before `exchange`";
+    ranks_in_different_calls: "`barrier`", "`all_gather`";
+    a_rank_that_exchanges_alone: "`barrier`", "`exchange`";
+    a_stale_halo: "kernel `shifted_sum`", "is outside";
     the_same_error_on_all: "error: splitting an array: 3 ranks are too many";
 }
 
@@ -75,4 +78,29 @@ fn a_rank_that_ends_early(world: &World, device: &Device) -> Result<()> {
 
 fn the_same_error_on_all(world: &World, device: &Device) -> Result<()> {
     Split::new([2]).among(world, device).map(drop)
+}
+
+fn ranks_in_different_calls(world: &World, _: &Device) -> Result<()> {
+    match world.rank() {
+        1 => world.barrier(),
+        _ => drop(world.all_gather(1.0)),
+    }
+    Ok(())
+}
+
+fn a_rank_that_exchanges_alone(world: &World, device: &Device) -> Result<()> {
+    shifts(world, device, 0..30, [0, 0], if world.rank() == 1 { 3 } else { 2 })?;
+    world.barrier();
+    Ok(())
+}
+
+fn a_stale_halo(world: &World, device: &Device) -> Result<()> {
+    let blocks = Split::new([30]).halo(1).periodic([true]).among(world, device)?;
+    let mut a = DistributedArray::zeros(&blocks)?;
+    a.local_mut().fill(1.0)?;
+    if world.rank() == 0 {
+        let mut y = Array::zeros(device, 10)?;
+        device.run(shifted_sum, 0..10_isize, (&mut y, &a.local(), &a.local(), [-1, 0]))?;
+    }
+    device.sync()
 }

@@ -62,10 +62,12 @@ fn trials(skip_gpu: bool) -> Vec<Trial> {
         for ending in endings::ENDINGS.iter().filter(|_| kind != DeviceKind::Emulated) {
             let test = move || {
                 let (status, printed, said) = launch(3, device, ending.name);
+                // Each of two neighbours that disagree may say so.
                 let errors: Vec<_> = said.lines().filter(|line| line.starts_with("error: ")).collect();
                 assert!(status == Some(1) && printed.is_empty(), "{status:?}\n{printed}\n{said}");
                 assert!(
-                    errors.len() == 1 && ending.words.iter().all(|words| errors[0].contains(words)),
+                    (errors.len() == 1 || ending.name == "a_rank_that_exchanges_alone")
+                        && ending.words.iter().all(|words| errors[0].contains(words)),
                     "{said}"
                 );
                 Ok(())

@@ -170,7 +170,11 @@ impl World {
             drop(steps);
             if let Some(own) = then.filter(|own| own.count == heard.count && own.trail != heard.trail) {
                 self.disagree([(self.rank(), own), (neighbour, heard)]);
-            } else if heard.bytes == ENDED && heard.count < here.count {
+            } else if heard.bytes == ENDED
+                && heard.count < here.count
+                && (neighbour + 1) % self.size() == self.rank()
+            {
+                // Its other neighbour keeps quiet, so that this is said once.
                 let call = here.name();
                 self.fail(
                     1,

@@ -19,6 +19,8 @@ const FILES: &[(&str, &str)] = &[
     ("empty.mtx", "coordinate real general;0 0 0"),
     ("short.mtx", "coordinate real general;2 2 2;1 1 1"),
     ("arrows.mtx", "coordinate pattern general;5 5 6;1 2;1 3;2 4;3 4;4 4;5 1"),
+    ("parallel.mtx", "coordinate real general;2 2 2;1 2 5;1 2 3"),
+    ("dependent.mtx", "array real general;3 3;1990;2001;1985;3;1;7;1993;2002;1992"),
     ("three.mtx", "array real general;3 1;1;2;6"),
 ];
 
@@ -163,7 +165,7 @@ fn unfit_matrices_and_vectors_are_refused() {
         ("power --n 9000000000", 2, "--n"),
         ("spmv --matrix absent.mtx", 1, "cannot read absent.mtx"),
         ("spmv --matrix short.mtx", 1, "short.mtx:3: the file ends"),
-        ("spmv --matrix b.npy", 1, "b.npy:1: this is not a Matrix Market file"),
+        ("spmv --matrix b.npy", 1, "b.npy: this is a .npy file"),
         ("spmv --matrix nan.mtx", 1, "nan.mtx: entry (2, 1) is NaN"),
         ("spmv --matrix large.mtx", 1, "overflows"),
         ("spmv --matrix wide.mtx", 1, "too large"),
@@ -198,4 +200,43 @@ fn unfit_matrices_and_vectors_are_refused() {
             "{arguments}: {status:?} {said}"
         );
     }
+}
+
+#[test]
+fn of_parallel_edges_the_shortest_counts() {
+    let folder = files();
+    result_in(&folder, "floyd --matrix parallel.mtx --output d.npy");
+    let lengths = Array::<f64, 2>::load_npy_converted(&Device::cpu(), folder.path().join("d.npy")).unwrap();
+    assert_eq!(lengths.get([0, 1]).unwrap(), 3.0);
+}
+
+#[test]
+fn a_right_hand_side_may_be_a_column_of_integers() {
+    let folder = files();
+    Array::from_slice(&Device::cpu(), [2, 1], &[6_i64, 7])
+        .unwrap()
+        .save_npy(folder.path().join("whole.npy"))
+        .unwrap();
+    result_in(&folder, "solve --matrix spd.mtx --rhs whole.npy --output x.mtx");
+    assert_close(&saved(&folder, "x.mtx"), &[1.0, 2.0]);
+}
+
+#[test]
+fn dependent_columns_are_an_error() {
+    let (status, _, said) =
+        run_in(files().path(), "solve --matrix dependent.mtx --rhs three.mtx --method qr");
+    assert!(status == Some(1) && said.contains("singular"), "{said}");
+}
+
+#[test]
+fn a_limit_on_memory_is_an_error_with_the_size() {
+    let (folder, script) = (files(), "ulimit -v 4000000; exec \"$0\" spmv --matrix tall.mtx --device cpu");
+    let entries = "1 1 1\n".repeat(2_000_000);
+    let text = format!("%%MatrixMarket matrix coordinate real general\n2000000000 1 2000000\n{entries}");
+    std::fs::write(folder.path().join("tall.mtx"), text).unwrap();
+    let mut limited = std::process::Command::new("sh");
+    let done =
+        limited.args(["-c", script, env!("CARGO_BIN_EXE_warpweft")]).current_dir(&folder).output().unwrap();
+    let said = String::from_utf8_lossy(&done.stderr);
+    assert!(done.status.code() == Some(1) && said.contains(" bytes"), "{:?}: {said}", done.status);
 }

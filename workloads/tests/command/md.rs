@@ -6,6 +6,7 @@ mod all_pairs;
 use super::{result, run_in};
 use serde_json::Value;
 use std::fs;
+use std::process::{Command, Stdio};
 use warpweft_kernels::Philox;
 
 type Vector = [f64; 3];
@@ -154,10 +155,11 @@ fn a_blow_up_is_an_error_and_leaves_the_old_file() {
         ["--input in.xyz --steps 1", "--atoms 500 --temperature 2 --dt 0.1", "--atoms 500 --temperature 1e12"]
     {
         let said = error_in(&folder, &format!("{run} --output out.xyz"));
-        assert!(said.contains("blew up") && said.contains("--dt"), "{said}");
+        assert!(said.contains("blew up") && said.contains("--dt") && said.contains("out.partial"), "{said}");
     }
     assert_eq!(fs::read_to_string(folder.path().join("out.xyz")).unwrap(), "old");
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    result_in(&folder, "--input out.partial-3.xyz --steps 0");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 5);
 }
 
 #[test]
@@ -185,5 +187,37 @@ fn bad_options_name_their_cause() {
     ] {
         let (status, _, said) = run_in(folder.path(), &format!("md {arguments}"));
         assert!(status == Some(expected_status) && said.contains(words), "{arguments}: {status:?} {said}");
+    }
+}
+
+#[test]
+fn a_run_continues_from_its_own_output_unless_it_is_heated_again() {
+    let (folder, start) = (tempfile::tempdir().unwrap(), "--atoms 500 --temperature 1.44");
+    let whole = result_in(&folder, &format!("{start} --steps 40"))["potential_energy"].as_f64().unwrap();
+    result_in(&folder, &format!("{start} --steps 20 --output half.xyz"));
+    assert_close(&result_in(&folder, "--input half.xyz --steps 20")["potential_energy"], whole, 1e-9);
+    let from_rest = result_in(&folder, "--input half.xyz --steps 20 --temperature 0");
+    assert!((from_rest["potential_energy"].as_f64().unwrap() / whole - 1.0).abs() > 1e-3);
+}
+
+#[test]
+fn an_interrupted_run_keeps_its_frames_and_the_old_file() {
+    for signal in ["-INT", "-TERM"] {
+        let folder = tempfile::tempdir().unwrap();
+        let (old, partial) = (folder.path().join("t.xyz"), folder.path().join("t.partial.xyz"));
+        fs::write(&old, "old").unwrap();
+        let mut md = Command::new(env!("CARGO_BIN_EXE_warpweft"));
+        md.args("md --atoms 256 --steps 1000000000 --every 50 --output t.xyz".split(' '));
+        let running = md.current_dir(&folder).stderr(Stdio::piped()).spawn().unwrap();
+        let waits = (0..6000).map(|_| std::thread::sleep(std::time::Duration::from_millis(10)));
+        waits.take_while(|()| partial.metadata().map_or(true, |file| file.len() < 50_000)).count();
+        Command::new("sh").args(["-c", &format!("kill {signal} {}", running.id())]).status().unwrap();
+        let said = String::from_utf8(running.wait_with_output().unwrap().stderr).unwrap();
+        assert!(said.contains("frames so far are in") && said.contains("t.partial.xyz"), "{said}");
+        assert_eq!(
+            (fs::read_to_string(old).unwrap().as_str(), fs::read_dir(&folder).unwrap().count()),
+            ("old", 2)
+        );
+        result_in(&folder, "--input t.partial.xyz --steps 0");
     }
 }

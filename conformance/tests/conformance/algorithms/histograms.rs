@@ -3,7 +3,7 @@ use warpweft::algorithms::{Key, histogram};
 use warpweft::{Array, Device, Error, Result};
 use warpweft_conformance::{GPU, Random};
 
-cases![
+cases![on_smaller_cards on warpweft::DeviceKind::Emulated,
     at_every_edge,
     values_on_and_beside_edges,
     integers_are_binned_exactly,
@@ -83,4 +83,8 @@ fn large_count_past_32_bits(device: &Device) -> Result<()> {
     let len = (1_usize << 32) + 5;
     assert_eq!(histogram(&Array::filled(device, len, 1_u32)?, &[0, 1, 2])?.to_vec()?, [0, len as u64]);
     Ok(())
+}
+
+fn on_smaller_cards(_: &Device) -> Result<()> {
+    warpweft_conformance::smaller_cards().iter().try_for_each(more_bins_than_shared_memory_holds)
 }

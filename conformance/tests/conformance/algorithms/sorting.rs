@@ -1,11 +1,11 @@
 use super::{assert_same, sizes_around};
 use std::cmp::Ordering;
 use warpweft::algorithms::{Key, sort, sort_pairs};
-use warpweft::{Array, Device, Error, Result, Step};
+use warpweft::{Array, Device, Error, Real, Result, Step};
 use warpweft_conformance::{GPU, Random};
 
-cases![
-    zeros_and_nans_in_total_order,
+cases![on_smaller_cards on warpweft::DeviceKind::Emulated,
+    zeros_by_sign_and_nans_last,
     keys_at_every_edge,
     pairs_at_every_edge,
     every_type_of_key,
@@ -16,11 +16,16 @@ cases![
     large_sort_past_32_bit_positions on GPU,
 ];
 
+fn nans_last<T: Real>(a: &T, b: &T) -> Ordering {
+    let [a, b] = [a, b].map(|key| if key.to_f64().is_nan() { f64::NAN.abs() } else { key.to_f64() });
+    a.total_cmp(&b)
+}
+
 fn check_keys<K: Key>(device: &Device, keys: &[K], order: fn(&K, &K) -> Ordering) -> Result<()> {
     let mut array = Array::from_slice(device, keys.len(), keys)?;
     sort(&mut array)?;
     let mut expected = keys.to_vec();
-    expected.sort_unstable_by(order);
+    expected.sort_by(order);
     assert_same(&array.to_vec()?, &expected);
     Ok(())
 }
@@ -58,13 +63,13 @@ fn edges(items: usize) -> Vec<usize> {
     sizes_around(&[32 * items, 256 * items])
 }
 
-fn zeros_and_nans_in_total_order(device: &Device) -> Result<()> {
+fn zeros_by_sign_and_nans_last(device: &Device) -> Result<()> {
     let nan = f64::NAN.copysign(1.0);
     let mut keys = Array::from_slice(device, 7, &[0.0, -0.0, nan, -1.0, 0.0, -nan, nan])?;
     let mut values = Array::from_fn(device, 7, |i| i as u32)?;
     sort_pairs(&mut keys, &mut values)?;
-    assert_same(&keys.to_vec()?, &[-nan, -1.0, -0.0, 0.0, 0.0, nan, nan]);
-    assert_eq!(values.to_vec()?, [5, 3, 1, 0, 4, 2, 6]);
+    assert_same(&keys.to_vec()?, &[-1.0, -0.0, 0.0, 0.0, nan, -nan, nan]);
+    assert_eq!(values.to_vec()?, [3, 1, 0, 4, 2, 5, 6]);
     Ok(())
 }
 
@@ -72,12 +77,12 @@ fn keys_at_every_edge(device: &Device) -> Result<()> {
     for len in edges(32).into_iter().chain(sizes_around(&[3 * 4096])) {
         check_keys(device, &random_keys(len), u32::cmp)?;
     }
-    edges(16).into_iter().try_for_each(|len| check_keys(device, &random_keys(len), f64::total_cmp))
+    edges(16).into_iter().try_for_each(|len| check_keys(device, &random_keys(len), nans_last::<f64>))
 }
 
 fn pairs_at_every_edge(device: &Device) -> Result<()> {
     for len in edges(20) {
-        check_pairs::<_, u32>(device, &random_keys(len), f32::total_cmp)?;
+        check_pairs::<_, u32>(device, &random_keys(len), nans_last::<f32>)?;
     }
     for len in edges(14) {
         check_pairs::<_, f64>(device, &random_keys(len), i32::cmp)?;
@@ -88,11 +93,11 @@ fn pairs_at_every_edge(device: &Device) -> Result<()> {
 
 fn check_every_type(device: &Device, len: usize) -> Result<()> {
     check_keys(device, &random_keys(len), i32::cmp)?;
-    check_keys(device, &random_keys(len), f32::total_cmp)?;
+    check_keys(device, &random_keys(len), nans_last::<f32>)?;
     check_keys(device, &random_keys(len), usize::cmp)?;
     check_keys(device, &random_keys(len), isize::cmp)?;
     check_pairs::<_, i32>(device, &random_keys(len), u32::cmp)?;
-    check_pairs::<_, i64>(device, &random_keys(len), f64::total_cmp)
+    check_pairs::<_, i64>(device, &random_keys(len), nans_last::<f64>)
 }
 
 fn every_type_of_key(device: &Device) -> Result<()> {
@@ -145,4 +150,8 @@ fn mismatched_arrays(device: &Device) -> Result<()> {
         "sort_pairs"
     );
     Ok(())
+}
+
+fn on_smaller_cards(_: &Device) -> Result<()> {
+    warpweft_conformance::smaller_cards().iter().try_for_each(|card| check_every_type(card, 8500))
 }

@@ -8,11 +8,12 @@ use warpweft_conformance::GPU;
 const CHILD: &str = "WARPWEFT_CONFORMANCE_CHILD";
 
 pub fn trials(skip_gpu: bool) -> Vec<Trial> {
-    let stub_loaded = Device::open(GPU).is_err()
-        && std::fs::read_to_string("/proc/self/maps").is_ok_and(|maps| maps.contains("stubs/libcuda"));
-    vec![
+    let has_no_driver = cfg!(feature = "cuda")
+        && Device::open(GPU).is_err()
+        && std::fs::read_to_string("/proc/self/maps").is_ok_and(|maps| !maps.contains("/libcuda."));
+    let trials = [
         Trial::test("host::driver::feature_off", feature_off).with_ignored_flag(cfg!(feature = "cuda")),
-        Trial::test("host::driver::stub", stub).with_ignored_flag(!stub_loaded),
+        Trial::test("host::driver::none", none).with_ignored_flag(!has_no_driver),
         Trial::test("host::driver::fallback_is_announced", fallback_is_announced),
         Trial::test("host::driver::device_names", device_names),
         Trial::test("cuda::driver::no_gpu_visible", no_gpu_visible).with_ignored_flag(skip_gpu),
@@ -21,11 +22,13 @@ pub fn trials(skip_gpu: bool) -> Vec<Trial> {
         Trial::test("cuda::driver::kernel_without_ptx", kernel_without_ptx).with_ignored_flag(skip_gpu),
         Trial::test("cuda::driver::dropped_fault_is_printed", dropped_fault_is_printed)
             .with_ignored_flag(skip_gpu),
-    ]
+    ];
+    trials.into_iter().chain(super::stand_in::trials(skip_gpu)).collect()
 }
 
 /// The driver reads its environment once, and standard error is shared, so some cases need a process.
 pub fn act_as_child_if_asked() {
+    super::stand_in::act_as_child_if_asked();
     let Ok(task) = std::env::var(CHILD) else {
         return;
     };
@@ -53,8 +56,8 @@ fn feature_off() -> Result<(), Failed> {
     Ok(())
 }
 
-fn stub() -> Result<(), Failed> {
-    assert_error!(Device::cuda(0), Error::NoGpu { .. }, "stub");
+fn none() -> Result<(), Failed> {
+    assert_error!(Device::cuda(0), Error::NoGpu { .. }, "no NVIDIA driver", "libcuda.so.1");
     Ok(())
 }
 

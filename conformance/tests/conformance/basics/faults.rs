@@ -1,9 +1,9 @@
-use warpweft::{Array, Device, Error, FaultCause, Red, Result};
+use warpweft::{Array, Device, DeviceKind, Error, FaultCause, Red, Result};
 use warpweft_conformance::{GPU, fault_of};
 use warpweft_conformance_kernels::faults::*;
 use warpweft_conformance_kernels::loops::add_one;
 
-cases![
+cases![a_loop_has_no_position on DeviceKind::Cpu, a_loop_has_no_position on DeviceKind::Emulated,
     bad_index_says_where,
     fault_inside_a_reduction,
     panics_say_where,
@@ -83,7 +83,12 @@ fn slice_ends_are_checked(device: &Device) -> Result<()> {
     assert_eq!((sum(1, 5)?, sum(2, 4)?, sum(9, 9)?), (15, 6, 0));
     assert_error!(sum(0, 2), Error::Fault(_), "index [0]");
     assert_error!(sum(2, 6), Error::Fault(_), "index [5]");
-    assert_error!(sum(2, usize::MAX), Error::Fault(_));
+    for (start, end) in [(2, usize::MAX), (usize::MAX, 2), (100, 2), (3, 2)] {
+        assert_error!(sum(start, end), Error::Fault(_));
+    }
+    for start in [3, 100, usize::MAX] {
+        assert!(x.view().slice([start..2; 1]).is_err(), "{start}");
+    }
     Ok(())
 }
 
@@ -103,5 +108,17 @@ fn queued_kernels_do_nothing(device: &Device) -> Result<()> {
 
     device.run(asserts, 1, (&negative,))?;
     assert_error!(device.run(count_up, 0, ()), Error::Fault(_), "`asserts`");
+    Ok(())
+}
+
+/// Such a kernel does not build for a GPU.
+fn a_loop_has_no_position(device: &Device) -> Result<()> {
+    #[warpweft_kernels::for_teams]
+    fn parts(team: warpweft_kernels::Team, _: usize) {
+        if warpweft_kernels::raw::thread_idx().x < 300 {
+            team.barrier();
+        }
+    }
+    assert_error!(device.run(parts, 1, ()), Error::Fault(_), "only inside a raw kernel");
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod arrays;
+mod checked;
 pub mod driver;
 mod faults;
 mod forms;
@@ -11,13 +12,17 @@ mod maths;
 mod order;
 mod ownership;
 mod raw;
+mod recording;
 mod reductions;
+mod stand_in;
+mod threads;
 mod tree;
 mod views;
 
 pub const MODULES: &[&[warpweft_conformance::Case]] = &[
     arguments::CASES,
     arrays::CASES,
+    checked::CASES,
     faults::CASES,
     forms::CASES,
     graphs::CASES,
@@ -26,7 +31,9 @@ pub const MODULES: &[&[warpweft_conformance::Case]] = &[
     order::CASES,
     ownership::CASES,
     raw::CASES,
+    recording::CASES,
     reductions::CASES,
+    threads::CASES,
     tree::CASES,
     views::CASES,
 ];

@@ -10,7 +10,7 @@ use std::path::Path;
 use warpweft::{Array, ColumnMajor, Csc, Csr, Device, DeviceKind, Fortran, Result, Step};
 use warpweft_conformance::Random;
 
-cases![
+cases![an_entry_and_its_mirror_image_are_ambiguous,
     every_format_field_and_symmetry,
     files_as_people_save_them on DeviceKind::Cpu,
     numbers_in_every_spelling on DeviceKind::Cpu,
@@ -57,7 +57,8 @@ pub const KINDS: &[(&str, &[i32])] = &[
     ("coordinate real hermitian;2 2 1;2 1 7", &[0, 7, 7, 0]),
     ("coordinate integer general;3 1 2;3 1 -4;1 1 9", &[9, 0, -4]),
     ("coordinate integer skew-symmetric;2 2 2;1 1 0;1 2 3", &[0, 3, -3, 0]),
-    ("coordinate pattern general;2 2 3;1 2;2 2;1 2", &[0, 2, 0, 1]),
+    ("coordinate pattern general;2 2 3;1 2;2 2;1 2", &[0, 1, 0, 1]),
+    ("coordinate pattern symmetric;2 2 3;2 1;1 2;2 1", &[0, 1, 1, 0]),
     ("coordinate pattern symmetric;2 2 2;2 1;2 2", &[0, 1, 1, 1]),
     ("coordinate real general;1 2 0", &[0, 0]),
     ("coordinate real general;0 0 0", &[]),
@@ -156,7 +157,7 @@ fn numbers_in_every_spelling(device: &Device) -> Result<()> {
 }
 
 fn duplicates_are_summed_in_order(device: &Device) -> Result<()> {
-    let file = mtx("coordinate real symmetric;2 2 5;2 1 1e16;1 2 1;2 2 -0;2 1 -1e16;1 2 3");
+    let file = mtx("coordinate real symmetric;2 2 5;2 1 1e16;2 1 1;2 2 -0;2 1 -1e16;2 1 3");
     assert_eq!(csr(device, &file)?.to_triplets()?, [(0, 1, 3.0), (1, 0, 3.0), (1, 1, 0.0)]);
     assert!(dense(device, &file)?.get([1, 1])?.is_sign_negative());
     Ok(())
@@ -170,6 +171,13 @@ fn long_files_agree_with_a_map(device: &Device) -> Result<()> {
     {
         let mut place = || random.below(n) >> random.below(3);
         let mut places: Vec<_> = (0..140_000).map(|_| (place(), place())).collect();
+        if symmetry == "symmetric" {
+            // A pair may be listed on either side of the diagonal, but not on both.
+            places
+                .iter_mut()
+                .filter(|(i, j)| (i < j) == (*i + *j).is_multiple_of(2))
+                .for_each(|(i, j)| std::mem::swap(i, j));
+        }
         if sorted {
             places.sort();
             places.dedup();
@@ -261,4 +269,13 @@ fn views_and_integers_are_written(device: &Device) -> Result<()> {
         assert_eq!(Csr::<i64>::load_mtx(device, path)?.to_triplets()?, triplets);
         Ok(())
     })
+}
+
+fn an_entry_and_its_mirror_image_are_ambiguous(device: &Device) -> Result<()> {
+    for symmetry in ["symmetric", "skew-symmetric"] {
+        let file = mtx(&format!("coordinate real {symmetry};3 3 3;1 2 5;3 1 1;2 1 5"));
+        assert_error!(csr(device, &file), warpweft::Error::File { .. }, ".mtx:5: ", "(1, 2)", "(2, 1)");
+        assert_error!(dense(device, &file), warpweft::Error::File { .. }, ".mtx:5: ");
+    }
+    Ok(())
 }

@@ -8,7 +8,7 @@ use warpweft::{
 };
 use warpweft_kernels::Complex;
 
-cases![
+cases![other_spellings_and_exact_conversions,
     reads_what_numpy_wrote,
     writes_what_numpy_writes,
     views_are_saved_without_gaps,
@@ -153,5 +153,34 @@ fn failed_saves_change_nothing(device: &Device) -> Result<()> {
     }
     assert_eq!(fs::read(&path).unwrap(), b"old");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    Ok(())
+}
+
+/// A version 1 file with this dtype and shape.
+fn file_with(dtype: &str, shape: &str, elements: &[u8]) -> Vec<u8> {
+    let header = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': {shape}, }}\n");
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), elements].concat()
+}
+
+fn other_spellings_and_exact_conversions(device: &Device) -> Result<()> {
+    for (dtype, shape) in [("<u1", "(2, 3)"), ("|u1", "(2L, 3L)"), ("|b1", "(2, 3)")] {
+        let mask = load::<u8, 2, RowMajor>(device, &file_with(dtype, shape, &[0, 1, 1, 0, 0, 1]))?;
+        assert_eq!((mask.shape(), mask.to_vec()?), ([2, 3], vec![0, 1, 1, 0, 0, 1]));
+    }
+    let converted = |bytes: &[u8]| {
+        let (_folder, path) = file_of(bytes);
+        Array::<f64, 1>::load_npy_converted(device, path)?.to_vec()
+    };
+    for (dtype, shape, elements) in [
+        ("<i8", "(2,)", bytemuck::cast_slice(&[3_i64, -2])),
+        ("<f4", "(2, 1)", bytemuck::cast_slice(&[3.0_f32, -2.0])),
+        ("<f2", "(1, 2)", bytemuck::cast_slice(&[0x4200_u16, 0xc000])),
+    ] {
+        assert_eq!(converted(&file_with(dtype, shape, elements))?, [3.0, -2.0], "{dtype}");
+    }
+    let odd = file_with("<i8", "(1,)", &((1_i64 << 53) + 1).to_le_bytes());
+    assert_error!(converted(&odd), Error::File { .. }, "not exactly");
+    assert_error!(converted(b"PK\x03\x04 and so on"), Error::File { .. }, ".npz", "unzip");
+    assert_error!(converted(b"BZh91AY&SY and so on"), Error::File { .. }, ".bz2", "decompress");
     Ok(())
 }

@@ -5,7 +5,7 @@ use warpweft::{Array, Device, DeviceKind, Error, Fortran, Result};
 use warpweft_conformance::{GPU, Random};
 use warpweft_kernels::Complex;
 
-cases![
+cases![on_smaller_cards on warpweft::DeviceKind::Emulated,
     every_short_length,
     lengths_beside_each_edge,
     lengths_beside_each_edge_of_an_outer_axis,
@@ -263,4 +263,10 @@ fn large_transforms(device: &Device) -> Result<()> {
     complex(device, [100, 128, 67], &[0, 1, 2])?;
     real(device, [600, 2000], &[0, 1])?;
     wave(device, 1_000_003)
+}
+
+fn on_smaller_cards(_: &Device) -> Result<()> {
+    warpweft_conformance::smaller_cards()
+        .iter()
+        .try_for_each(|card| [2048, 3000, 4096, 8192, 8209].into_iter().try_for_each(|len| wave(card, len)))
 }

@@ -5,7 +5,7 @@ use warpweft::linalg::{self, Cholesky, Lu, Qr};
 use warpweft::{Array, Device, Fortran, Real, Result, Step};
 use warpweft_conformance::{GPU, Random};
 
-cases![
+cases![on_smaller_cards on warpweft::DeviceKind::Emulated,
     cholesky_around_the_blocks,
     lu_around_the_blocks,
     qr_around_the_blocks,
@@ -76,7 +76,7 @@ fn cholesky<T: Real>(device: &Device, n: usize) -> Result<()> {
     let root = Matrix::random([n, n + 2], &mut Random(n as u64));
     let a = Matrix::of(&root.times(&root.transposed()).on::<T>(&Device::cpu())?)?;
     let lower = Matrix::from_fn([n, n], |i, j| if i >= j { a.at(i, j) } else { f64::NAN });
-    let factors = Cholesky::new(&lower.on::<T>(device)?)?;
+    let factors = Cholesky::from_lower(&lower.on::<T>(device)?)?;
     let l = Matrix::of(&factors.l()?)?;
     assert!(l.transposed().is_upper_triangular() && (0..n).all(|i| l.at(i, i) > 0.0));
     l.times(&l.transposed()).minus(&a).assert_small::<T>(n as f64 * a.norm(), "LLᵀ − A");
@@ -193,7 +193,10 @@ fn views_give_the_same_bits_as_arrays(device: &Device) -> Result<()> {
     let pairs = [
         (linalg::solve(&packed, &rhs)?, linalg::solve(&view, &numbered_from_one)?),
         (linalg::least_squares(&packed, &rhs)?, linalg::least_squares(&view, &numbered_from_one)?),
-        (Cholesky::new(&packed)?.solve(&rhs)?, Cholesky::new(&view)?.solve(&numbered_from_one)?),
+        (
+            Cholesky::from_lower(&packed)?.solve(&rhs)?,
+            Cholesky::from_lower(&view)?.solve(&numbered_from_one)?,
+        ),
         (linalg::inverse(&packed)?, linalg::inverse(&view)?),
     ];
     for (plain, viewed) in pairs {
@@ -201,4 +204,12 @@ fn views_give_the_same_bits_as_arrays(device: &Device) -> Result<()> {
     }
     assert_eq!((Matrix::of(&packed)?, Matrix::of(&rhs)?), (a, b), "an input was changed");
     Ok(())
+}
+
+fn on_smaller_cards(_: &Device) -> Result<()> {
+    warpweft_conformance::smaller_cards().iter().try_for_each(|card| {
+        cholesky::<f64>(card, 129)?;
+        lu::<f64>(card, 129)?;
+        qr::<f64>(card, [700, 35])
+    })
 }

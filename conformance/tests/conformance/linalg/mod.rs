@@ -1,9 +1,10 @@
 //! Matrix products and factorisations, on every device.
 
+mod conditioning;
 mod factorisations;
 mod failures;
 mod products;
 mod reference;
 
 pub const MODULES: &[&[warpweft_conformance::Case]] =
-    &[factorisations::CASES, failures::CASES, products::CASES];
+    &[conditioning::CASES, factorisations::CASES, failures::CASES, products::CASES];

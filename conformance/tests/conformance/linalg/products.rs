@@ -6,7 +6,7 @@ use warpweft::blas::{gemm, gemm_up_to};
 use warpweft::{Array, ArrayViewMut, Device, DeviceKind, Error, Real, Result, Step, Strided};
 use warpweft_conformance::{GPU, Random};
 
-cases![
+cases![on_smaller_cards on warpweft::DeviceKind::Emulated,
     sizes_around_the_tiles,
     every_order_and_stride,
     few_tiles_share_the_inner_dimension,
@@ -201,4 +201,11 @@ fn large_tiles_on_a_full_card(device: &Device) -> Result<()> {
         check(device, [1407, 1409, 171], orders, 2.0)?;
     }
     check(device, [256, 384, 9001], [Columns, Rows, Rows], 0.0)
+}
+
+fn on_smaller_cards(_: &Device) -> Result<()> {
+    warpweft_conformance::smaller_cards().iter().try_for_each(|card| {
+        sizes_around_the_tiles(card)?;
+        few_tiles_share_the_inner_dimension(card)
+    })
 }

@@ -9,7 +9,7 @@ cases![
     negative_weights_without_a_cycle,
     a_chain_in_shuffled_order,
     the_bits_are_those_of_the_cpu_in_any_layout,
-    paths_too_long_for_the_type_are_none,
+    paths_too_long_for_the_type_are_errors,
     bad_weights_are_errors,
     negative_cycles_are_errors,
     large_chain on GPU,
@@ -125,11 +125,20 @@ fn the_bits_are_those_of_the_cpu_in_any_layout(device: &Device) -> Result<()> {
     Ok(())
 }
 
-fn paths_too_long_for_the_type_are_none(device: &Device) -> Result<()> {
+fn paths_too_long_for_the_type_are_errors(device: &Device) -> Result<()> {
     let edges = |weight| [(0, 1, weight), (1, 2, weight)];
-    let expected = |weight| [0.0, weight, NONE, NONE, 0.0, weight, NONE, NONE, 0.0];
-    check::<u32>(device, 3, &edges(3e9), &expected(3e9))?;
-    check::<f32>(device, 3, &edges(3e38), &expected(3e38))?;
+    assert_error!(
+        shortest_paths(&mut matrix::<u32>(device, 3, &edges(3e9))?),
+        Error::Invalid { .. },
+        "node 0 to node 2 overflows u32"
+    );
+    assert_error!(
+        shortest_paths(&mut matrix::<f32>(device, 3, &edges(3e38))?),
+        Error::Invalid { .. },
+        "overflows f32"
+    );
+    let with_a_short_cut = [(0, 1, 3e9), (1, 2, 3e9), (0, 2, 7.0)];
+    check::<u32>(device, 3, &with_a_short_cut, &from_every_node(3, &with_a_short_cut))?;
     let too_short = shortest_paths(&mut matrix::<f32>(device, 3, &edges(-3e38))?);
     assert_error!(too_short, Error::Invalid { .. }, "path from node 0 to node 2 is -inf");
     Ok(())

@@ -4,6 +4,7 @@ use warpweft::solvers::{Stop, bicgstab, cg, cg_jacobi, cg_multi_shift, operator}
 use warpweft::{Array, Device, Error, Result, blas};
 
 cases![
+    bicgstab_does_not_give_up_early,
     not_positive_definite,
     not_finite,
     a_nan_on_the_way_keeps_the_iterate,
@@ -140,5 +141,17 @@ fn bad_arguments(device: &Device) -> Result<()> {
         assert_error!(cg(&a, &b, &mut x, Stop::at(tolerance)), Error::Invalid { .. }, "tolerance");
     }
     assert_error!(cg(&a.to_device(&Device::cpu())?, &b, &mut x, stop), Error::WrongDevice { .. });
+    Ok(())
+}
+
+/// Strong convection, on which the residual first grows by many orders of magnitude.
+fn bicgstab_does_not_give_up_early(device: &Device) -> Result<()> {
+    let n = 100_usize;
+    let row = |i: usize| [(i, i.wrapping_sub(1), -1.9), (i, i, 2.0), (i, i + 1, -0.1)];
+    let problem =
+        Problem { entries: (0..n).flat_map(row).filter(|&(_, j, _)| j < n).collect(), b: vec![1.0; n] };
+    let (outcome, x) = problem.solve::<f64>(device, Method::Bicgstab, Stop::at(1e-10))?;
+    outcome?;
+    assert!((0..50).all(|i| (x[i] - (i + 1) as f64 / 1.8).abs() < 1e-7), "{x:?}");
     Ok(())
 }

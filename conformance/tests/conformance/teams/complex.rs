@@ -1,9 +1,9 @@
 use warpweft::{Array, Device, Result};
-use warpweft_conformance::Random;
+use warpweft_conformance::{GPU, Random};
 use warpweft_conformance_kernels::complex::*;
 use warpweft_kernels::{Compiled, Complex, Real};
 
-cases![independent_values, same_bits_as_the_host, extremes, reductions];
+cases![independent_values, same_bits_as_the_host on GPU, extremes, edges_are_those_of_c99, reductions];
 
 fn evaluate<T: Real>(device: &Device, z: &[Complex<T>], w: Complex<T>) -> Result<Vec<[Complex<T>; 9]>>
 where
@@ -59,6 +59,27 @@ fn extremes(device: &Device) -> Result<()> {
     }
     assert_eq!(found[3][3], Complex::from(f64::INFINITY));
     assert_eq!(found[5][1], Complex::ONE);
+    Ok(())
+}
+
+/// Annex G's values, and results that are in range though the way to them is not.
+fn edges_are_those_of_c99(device: &Device) -> Result<()> {
+    const INFINITY: f64 = f64::INFINITY;
+    let [quotient, sqrt, exp, ln, inverse_cube, sin] = [1, 2, 3, 4, 5, 7];
+    let at = |re, im, w| Ok::<_, warpweft::Error>(evaluate(device, &[Complex::new(re, im)], w)?[0]);
+    let near = |found: f64, expected: f64| {
+        assert!((found / expected - 1.0).abs() < 1e-12, "{found:e}, not {expected:e}")
+    };
+    let pole = at(-1.0, 0.0, Complex::ZERO)?[quotient];
+    assert_eq!((pole.re, at(pole.re, pole.im, Complex::ONE)?[exp]), (-INFINITY, Complex::ZERO));
+    assert_eq!(at(1.0, 1.0, Complex::new(INFINITY, 1.0))?[quotient], Complex::ZERO);
+    assert_eq!(at(f64::NAN, INFINITY, Complex::ONE)?[sqrt], Complex::new(INFINITY, INFINITY));
+    assert_eq!(at(0.0, 800.0, Complex::ONE)?[sin], Complex::new(0.0, INFINITY));
+    near(at(1.0, 1e-12, Complex::ONE)?[ln].re, 5e-25);
+    near(at(1.5e308, 1.5e308, Complex::ONE)?[ln].re, 1.5e308_f64.ln() + 0.5 * std::f64::consts::LN_2);
+    near(at(710.0, 1.5, Complex::ONE)?[exp].re, (710.0 + 1.5_f64.cos().ln()).exp());
+    near(at(2_f64.powi(342), 0.0, Complex::ONE)?[inverse_cube].re, f64::MIN_POSITIVE / 16.0);
+    assert_eq!(warpweft_kernels::math::powi(2.0, -1024), f64::MIN_POSITIVE / 4.0);
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-use warpweft::{Array, Device, Result};
+use warpweft::{Array, Device, DeviceKind, Result};
 use warpweft_conformance::Random;
 use warpweft_conformance_kernels::numerics::*;
 use warpweft_kernels::{Compiled, Philox, Real};
@@ -41,7 +41,7 @@ fn draws_have_their_distributions(device: &Device) -> Result<()> {
             Ok([first, out.to_vec()?].concat())
         };
         let draws = two_launches(device)?;
-        assert_eq!(draws, two_launches(&Device::cpu())?);
+        assert!(device.kind() == DeviceKind::Cpu || draws == two_launches(&Device::cpu())?);
         assert_ne!(draws[..n], draws[n..]);
         let draws: Vec<_> = draws.iter().map(|draw| draw.map(T::to_f64)).collect();
         assert!(draws.iter().all(|draw| (0.0..1.0).contains(&draw[0]) && draw[3] < 6.0));
@@ -99,7 +99,7 @@ fn algebra_is_accurate(device: &Device) -> Result<()> {
                 a[0][0] = T::ZERO;
             }
             let found @ (inverse, x, [determinant, pivot]) = solved(device, a, b)?;
-            assert_eq!(found, solved(&Device::cpu(), a, b)?);
+            assert!(device.kind() == DeviceKind::Cpu || found == solved(&Device::cpu(), a, b)?);
             assert_eq!(pivot, -T::ONE);
             let a = a.map(|row| row.map(T::to_f64).to_vec());
             assert!((determinant.to_f64() - expansion(&a)).abs() < tolerance);
@@ -129,6 +129,15 @@ fn singular_matrices_are_reported(device: &Device) -> Result<()> {
         a[place / 2][place % 2] = bad;
         assert!(solved(device, a, [1.0; 2])?.2[1] >= 0.0, "{a:?}");
     }
+    let mut random = Random(8);
+    for _ in 0..if device.kind() == DeviceKind::Emulated { 20 } else { 400 } {
+        let [left, right] =
+            [(); 2].map(|()| [[(); 4]; 5].map(|row| row.map(|()| random.below(19) as f64 - 9.0)));
+        let of_rank_4 = left.map(|row| right.map(|column| (0..4).map(|k| row[k] * column[k]).sum::<f64>()));
+        assert!(solved(device, of_rank_4, [1.0; 5])?.2[1] >= 0.0, "{of_rank_4:?}");
+    }
+    let hilbert: [[f64; 5]; 5] = std::array::from_fn(|i| std::array::from_fn(|j| 1.0 / (i + j + 1) as f64));
+    assert!((solved(device, hilbert, [1.0; 5])?.0[4][4] - 44_100.0).abs() < 1e-5);
     // A bad scale is not singularity.
     assert_eq!(solved(device, [[1e-30_f32, 0.0], [0.0, 1e30]], [1e-30, 1e30])?.1, [1.0; 2]);
     Ok(())

@@ -18,11 +18,13 @@ impl<T: Real> Reflection<T> {
     /// The columns of the matrix began with their largest elements near 1.
     #[inline(always)]
     pub fn new(head: T, tail_squared: T) -> Self {
-        // Far below rounding errors, and far above the squares that underflow.
-        if tail_squared < T::EPSILON * T::EPSILON * T::EPSILON * T::EPSILON {
+        // Far below rounding errors, and far above the squares that underflow. A tail that is only that small
+        // beside its head still counts: it may be the light rows of a weighted fit.
+        let squared = math::mul_add(head, head, tail_squared);
+        if squared < T::EPSILON * T::EPSILON * T::EPSILON * T::EPSILON {
             return Self { diagonal: -head, divisor: T::GREATEST, weight: T::ONE + T::ONE };
         }
-        let diagonal = -math::copysign(math::sqrt(math::mul_add(head, head, tail_squared)), head);
+        let diagonal = -math::copysign(math::sqrt(squared), head);
         Self { diagonal, divisor: head - diagonal, weight: (diagonal - head) / diagonal }
     }
 
