@@ -46,6 +46,7 @@ pub(crate) enum Direction {
 #[cfg_attr(not(feature = "cuda"), allow(dead_code))]
 pub(crate) struct GpuLaunch<'a> {
     pub name: &'static str,
+    pub kind: warpweft_kernels::__private::ModeKind,
     pub image: &'static Image,
     /// Whether the image's narrow entry point serves.
     pub narrow: bool,

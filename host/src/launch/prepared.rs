@@ -119,6 +119,7 @@ impl<K: Kernel + Compiled> Submit for Prepared<K> {
     fn on_gpu(&self) -> GpuLaunch<'_> {
         GpuLaunch {
             name: K::NAME,
+            kind: K::Mode::KIND,
             image: K::image(),
             narrow: K::image().narrow.is_some() && self.launch.is_narrow(),
             grid: &self.grid,

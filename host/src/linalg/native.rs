@@ -114,6 +114,13 @@ unsafe fn run<T: Real + RealField>(routine: Routine<T>, target: Block<T>, depth:
     let target = unsafe { MatMut::from_raw_parts_mut(first, rows, columns, row_stride, column_stride) };
     if (rows * columns).saturating_mul(depth) < WORTH_SHARING {
         cpu.beside_others(|| call(routine, target, Par::Seq));
+        // faer's assembly leaves the upper halves of the vector registers in use. On some Intel cores this
+        // thread's scalar code would then run a hundred times slower wherever it calls the maths library.
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx") {
+            // SAFETY: the CPU has the instruction.
+            unsafe { std::arch::x86_64::_mm256_zeroupper() };
+        }
     } else {
         cpu.in_pool(|threads| {
             call(routine, target, if threads > 1 { Par::rayon(threads) } else { Par::Seq })

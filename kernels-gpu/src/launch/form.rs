@@ -35,13 +35,8 @@ impl Form {
     #[inline(always)]
     pub fn arguments<A: Axes>(self, values: A) -> A {
         // SAFETY: the host chose the form.
-        self.values(A::build(|axis| {
-            if self.narrow {
-                unsafe { hints::narrow(values.get(axis)) }
-            } else {
-                values.get(axis)
-            }
-        }))
+        let narrow = |axis| unsafe { hints::narrow(values.get(axis)) };
+        self.values(if self.narrow { A::build(narrow) } else { values })
     }
 
     /// Whether an array that starts here has its elements as well aligned as their size allows.

@@ -24,7 +24,7 @@ pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
 
     let steps: [(&str, &dyn Fn() -> Result<()>); 8] = [
         ("format", &|| process::run(cargo::at(&checkout.root).args(["fmt", "--all", "--check"]))),
-        ("setup", &|| [Compiler::Llvm, Compiler::Nvvm].into_iter().try_for_each(set_up)),
+        ("setup", &|| set_up(checkout, &mpi)),
         ("lint", &|| lint(checkout)),
         ("test", &|| test::test(checkout, None)),
         ("workloads", &|| run_workloads(checkout, &mpi, checker.as_ref(), &workloads)),
@@ -50,8 +50,14 @@ pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
     Ok(())
 }
 
-fn set_up(compiler: Compiler) -> Result<()> {
-    compilers::prepare(Some(compiler)).map(drop)
+/// Setting up leaves cores idle, on which the command that a later step runs is built.
+fn set_up(checkout: &Checkout, mpi: &Mpi) -> Result<()> {
+    let prepare = |compiler| compilers::prepare(Some(compiler)).map(drop);
+    prepare(Compiler::Llvm)?;
+    std::thread::scope(|scope| {
+        scope.spawn(|| run::build_command(checkout, None, Some(mpi)));
+        prepare(Compiler::Nvvm)
+    })
 }
 
 /// Code under `cfg(feature)` and code under `cfg(not(feature))` each need a pass.

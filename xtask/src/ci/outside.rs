@@ -158,7 +158,8 @@ impl Outside {
         })
     }
 
-    /// All builds use the workspace's dev profile: quick to make, and quick enough to run.
+    /// Dependencies have the workspace's dev profile, so its builds of them serve. Our own crates, which are
+    /// built anew each time, are not optimised.
     fn cargo(&self, folder: &Path, subcommand: &str) -> Command {
         let mut cargo = cargo::at(folder);
         cargo.arg(subcommand).env("CARGO_TARGET_DIR", &self.target_dir).env_remove(compiler::VARIABLE);
@@ -166,6 +167,9 @@ impl Outside {
         // Those of the checkout's cargo config, so that its builds of the dependencies serve.
         cargo.env("RUSTFLAGS", "-Cllvm-args=-unroll-threshold=1000");
         cargo.env("CARGO_INCREMENTAL", "0");
+        for package in ["warpweft", "warpweft-kernels", WORKLOADS, "warpweft-workloads-kernels"] {
+            cargo.arg(format!("--config=profile.dev.package.{package}.opt-level=0"));
+        }
         // A new project's config has its own.
         match folder.join(".cargo").exists() {
             true => cargo.env_remove("CUDA_LIBRARY_PATH"),
@@ -182,7 +186,8 @@ impl Outside {
             install.envs(forced.clone());
             install.args(source).args(["--debug", "--force", "--root"]).arg(&self.folder);
             process::run(install.args(compiler.map(|_| "--features=cuda")))?;
-            process::run(Command::new(&program).arg("all"))?;
+            let said = process::output(Command::new(&program).args(["triad", "--n", "3", "--json"]))?;
+            ensure(said.contains("\"sum\":8.25"), format!("the installed command printed: {said}"))?;
             let as_ranks = process::output(Command::new(&program).env("OMPI_COMM_WORLD_SIZE", "2"));
             let refused = as_ranks.is_err_and(|error| error.to_string().contains("`mpi` feature"));
             ensure(refused, "without MPI, the command ran as one of several ranks")?;

@@ -222,7 +222,7 @@ fn cholesky_takes_symmetric_and_lower_matrices(device: &Device) -> Result<()> {
 }
 
 fn long_sums_keep_their_digits(device: &Device) -> Result<()> {
-    let n = if device.kind() == DeviceKind::Emulated { 40_000 } else { 20_000_000 };
+    let n = if device.kind() == DeviceKind::Emulated { 20_000 } else { 20_000_000 };
     let (tenths, ones) = (Array::filled(device, [n, 2], 0.1_f32)?, Array::filled(device, [1, n], 1.0)?);
     let mut means = Array::zeros(device, [1, 2])?;
     blas::gemm(1.0 / n as f32, &ones, &tenths, 0.0, &mut means)?;

@@ -17,6 +17,10 @@ use warpweft_kernels::{Kernel, Reduction};
 /// From here on even the cheapest loop outlasts waking other threads.
 pub(super) const LONG_LOOP: usize = 1 << 17;
 
+/// They take a third of a kernel's compile time, which a debug build would rather have.
+#[cfg(target_arch = "x86_64")]
+const HAS_AVX512_COPIES: bool = !cfg!(debug_assertions);
+
 #[derive(Clone, Copy)]
 pub(super) enum Instructions {
     Baseline,
@@ -30,7 +34,8 @@ impl Instructions {
     pub fn detect() -> Self {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
-            let wide = is_x86_feature_detected!("avx512vl")
+            let wide = HAS_AVX512_COPIES
+                && is_x86_feature_detected!("avx512vl")
                 && is_x86_feature_detected!("avx512dq")
                 && is_x86_feature_detected!("avx512bw");
             return if wide { Self::Avx512 } else { Self::Avx2 };
@@ -155,8 +160,8 @@ fn vectorised<K: Kernel, const REVERSED: bool>() -> Stretch<K> {
 
     match Instructions::detect() {
         Instructions::Baseline => baseline::<K, false, false>,
-        Instructions::Avx2 => avx2::<K, REVERSED>,
-        Instructions::Avx512 => avx512::<K, REVERSED>,
+        Instructions::Avx512 if const { HAS_AVX512_COPIES } => avx512::<K, REVERSED>,
+        Instructions::Avx2 | Instructions::Avx512 => avx2::<K, REVERSED>,
     }
 }
 

@@ -1,9 +1,10 @@
 //! Loading and launching kernels. Each has a module of its own, compiled by the driver on first use.
 
 use super::driver::{call, describe};
+use super::registers::Budget;
 use super::{Cuda, fixed, lock};
 use crate::backend::GpuLaunch;
-use crate::profile::Activity;
+use crate::profile::{Activity, Resources};
 use crate::{Error, Grid, Result};
 use cust::sys::{self, CUfunction, CUjit_option, CUmodule};
 use std::collections::BTreeMap;
@@ -139,16 +140,16 @@ impl Cuda {
             ));
         }
         let entry = image.narrow.filter(|_| launch.narrow).unwrap_or(general);
-        self.function(loaded, kernel, entry, Some(launch.parameter), launch.grid.shared_bytes)
+        self.function(loaded, kernel, entry, Some(launch), launch.grid.shared_bytes)
     }
 
-    /// The context is bound. `launch` is the parameter of one of this library's entry points.
+    /// The context is bound. `launch` is that of one of this library's entry points.
     fn function(
         &self,
         Loaded { entries, modules }: &mut Loaded,
         kernel: &'static str,
         entry: Entry,
-        launch: Option<*const u8>,
+        launch: Option<&GpuLaunch>,
         shared_bytes: usize,
     ) -> Result<CUfunction> {
         let key = (entry.ptx.as_ptr().addr(), entry.name.as_ptr().addr());
@@ -157,7 +158,8 @@ impl Cuda {
             functions: Vec::new(),
         });
         // SAFETY: the kernel loads a word from each of these offsets in its parameter.
-        let value = |offset| launch.map_or(0, |launch| unsafe { launch.add(offset).cast::<u64>().read() });
+        let value =
+            |offset| launch.map_or(0, |launch| unsafe { launch.parameter.add(offset).cast::<u64>().read() });
         let serves = |function: &Function| {
             function.fixed_values.iter().zip(&*fixed_offsets).all(|(&fixed, &offset)| fixed == value(offset))
         };
@@ -169,12 +171,17 @@ impl Cuda {
                 }
                 false => (entry.ptx.to_owned(), Vec::new()),
             };
-            let module = compile(kernel, &ptx)?;
+            let module = match launch {
+                Some(launch) => compile_within_budget(launch, entry.name, &ptx),
+                None => compile(kernel, &ptx),
+            }?;
             let context = Box::new([self.control().addr(), self.fault_record().addr(), modules.len()]);
             modules.push(Module { handle: module, kernel, context });
             self.connect(&modules[modules.len() - 1])?;
             let handle = find(module, entry.name)?;
-            self.profile_resources(kernel, handle)?;
+            if let Some(ledger) = self.ledger {
+                ledger.add_resources(kernel, resources(handle)?);
+            }
             functions.push(Function { fixed_values, handle, allowed_shared_bytes: DEFAULT_SHARED_BYTES });
         }
         let function = &mut functions[found];
@@ -211,6 +218,35 @@ impl Cuda {
 
 fn c_string(kernel: &str, text: &str) -> Result<CString> {
     CString::new(text).map_err(|error| Error::invalid(kernel, error))
+}
+
+fn compile_within_budget(launch: &GpuLaunch, entry: &str, ptx: &str) -> Result<CUmodule> {
+    let measured = |ptx: &str| {
+        let module = compile(launch.name, ptx)?;
+        Ok::<_, Error>((module, resources(find(module, entry)?)?))
+    };
+    let (first, Resources { registers, local_bytes }) = measured(ptx)?;
+    let budget = Budget::better(launch.kind, registers, launch.grid.threads.x);
+    let Some((ptx, budget)) = budget.and_then(|budget| Some((budget.applied_to(ptx)?, budget))) else {
+        return Ok(first);
+    };
+    let (second, taken) = measured(&ptx)?;
+    let [kept, other] =
+        if taken.local_bytes <= local_bytes + budget.spare_bytes { [second, first] } else { [first, second] };
+    // SAFETY: it was never launched.
+    unsafe { call!(cuModuleUnload(other)) }.map(|()| kept)
+}
+
+fn resources(function: CUfunction) -> Result<Resources> {
+    let ask = |attribute| {
+        let mut value = 0;
+        // SAFETY: the function is loaded.
+        unsafe { call!(cuFuncGetAttribute(&mut value, attribute, function)) }.map(|()| value as u32)
+    };
+    Ok(Resources {
+        registers: ask(sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_NUM_REGS)?,
+        local_bytes: ask(sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)?,
+    })
 }
 
 fn compile(kernel: &str, ptx: &str) -> Result<CUmodule> {

@@ -9,6 +9,7 @@ mod kernels;
 mod lend;
 mod loader;
 mod memory;
+mod registers;
 mod timer;
 mod transfer;
 mod witnesses;

@@ -4,9 +4,9 @@ use super::context::Card;
 use super::driver::{NOT_READY, call};
 use super::{Cuda, lock};
 use crate::backend::GpuLaunch;
-use crate::profile::{self, Activity, Ledger, Resources};
+use crate::profile::{self, Activity, Ledger};
 use crate::{Error, Result};
-use cust::sys::{self, CUevent, CUfunction, CUfunction_attribute, CUstream};
+use cust::sys::{self, CUevent, CUstream};
 use std::collections::VecDeque;
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex, Once, Weak};
@@ -155,20 +155,6 @@ impl Cuda {
             None => queue(),
             Some(timer) => lock(timer).time(activity, bytes, stream, &queue),
         }
-    }
-
-    /// Enters in the profile, if there is one, what a kernel that was just loaded takes of each thread.
-    pub(super) fn profile_resources(&self, kernel: &'static str, function: CUfunction) -> Result<()> {
-        let Some(ledger) = self.ledger else { return Ok(()) };
-        let ask = |attribute| {
-            let mut value = 0;
-            // SAFETY: the function is loaded.
-            unsafe { call!(cuFuncGetAttribute(&mut value, attribute, function)) }.map(|()| value as u32)
-        };
-        let registers = ask(CUfunction_attribute::CU_FUNC_ATTRIBUTE_NUM_REGS)?;
-        let local_bytes = ask(CUfunction_attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)?;
-        ledger.add_resources(kernel, Resources { local_bytes, registers });
-        Ok(())
     }
 
     /// If this device is profiled, replays a graph as its separate launches, so that each has its time.
