@@ -33,10 +33,12 @@ pub fn sort<K: Key>(keys: &mut Dense<impl StorageMut, K, 1, impl Layout>) -> Res
         // SAFETY: the array is borrowed exclusively, or kept.
         without_gaps(unsafe { keys.on(device) }, |keys| {
             let nothing = Line::<()> { first: std::ptr::dangling_mut(), stride: 1, len: keys.len };
-            if const { size_of::<K>() == 4 } {
-                sort_words::<u32, (), 32>(device, (keys.cast(), nothing), K::ORDER)
+            if const { size_of::<K>() == 4 && K::ORDER.greatest == u64::MAX } {
+                sort_words::<u32, (), 32, false>(device, (keys.cast(), nothing), K::ORDER)
+            } else if const { size_of::<K>() == 4 } {
+                sort_words::<u32, (), 32, true>(device, (keys.cast(), nothing), K::ORDER)
             } else {
-                sort_words::<u64, (), 16>(device, (keys.cast(), nothing), K::ORDER)
+                sort_words::<u64, (), 16, true>(device, (keys.cast(), nothing), K::ORDER)
             }
         })
     })
@@ -68,13 +70,13 @@ pub fn sort_pairs<K: Key, V: Key>(
         without_gaps(keys, |keys| {
             without_gaps(values, |values| {
                 if const { size_of::<K>() == 4 && size_of::<V>() == 4 } {
-                    sort_words::<u32, u32, 20>(device, (keys.cast(), values.cast()), K::ORDER)
+                    sort_words::<u32, u32, 20, true>(device, (keys.cast(), values.cast()), K::ORDER)
                 } else if const { size_of::<K>() == 4 } {
-                    sort_words::<u32, u64, 14>(device, (keys.cast(), values.cast()), K::ORDER)
+                    sort_words::<u32, u64, 14, true>(device, (keys.cast(), values.cast()), K::ORDER)
                 } else if const { size_of::<V>() == 4 } {
-                    sort_words::<u64, u32, 14>(device, (keys.cast(), values.cast()), K::ORDER)
+                    sort_words::<u64, u32, 14, true>(device, (keys.cast(), values.cast()), K::ORDER)
                 } else {
-                    sort_words::<u64, u64, 10>(device, (keys.cast(), values.cast()), K::ORDER)
+                    sort_words::<u64, u64, 10, true>(device, (keys.cast(), values.cast()), K::ORDER)
                 }
             })
         })
@@ -95,13 +97,13 @@ fn without_gaps<T: Pod>(mut array: Out<T, 1>, change: impl FnOnce(Line<T>) -> Re
 type Pairs<K, V> = (Line<K>, Line<V>);
 
 /// A GPU thread takes `ITEMS` pairs: what its registers hold with three blocks on a multiprocessor.
-fn sort_words<K: Word, V: Pod, const ITEMS: usize>(
+fn sort_words<K: Word, V: Pod, const ITEMS: usize, const NANS: bool>(
     device: &Device,
     pairs: Pairs<K, V>,
     order: Order,
 ) -> Result<()>
 where
-    SortByDigitKernel<K, V, ITEMS>: Compiled,
+    SortByDigitKernel<K, V, ITEMS, NANS>: Compiled,
     CountDigitsKernel<K>: Compiled,
 {
     let len = pairs.0.len;
@@ -123,7 +125,11 @@ where
     let grid = grid(tiles, shared_bytes::<K, V>(ITEMS));
     // SAFETY: a block for each tile, with the scratch and the shared memory that the kernel asks for.
     each_pass(device, pairs, order, tiles == 1, |from, to, pass| unsafe {
-        device.launch(sort_by_digit::<K, V, ITEMS>, grid, (from.0, from.1, to.0, to.1, &mut scratch, pass))
+        device.launch(
+            sort_by_digit::<K, V, ITEMS, NANS>,
+            grid,
+            (from.0, from.1, to.0, to.1, &mut scratch, pass),
+        )
     })
 }
 

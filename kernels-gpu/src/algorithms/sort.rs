@@ -88,13 +88,18 @@ pub unsafe fn count_digits<K: Word>(keys: *const K, len: usize, order: Order, to
 
 /// Moves keys and values into the order of one digit. A block has a tile of `ITEMS` for each thread,
 /// and [`shared_bytes`]. A lone tile needs no scratch memory, and may be sorted in place.
+///
+/// Without `NANS` it serves only integers, and saves the registers that let a third block run.
 #[raw_kernel(
     threads = 256,
     // Three wherever both compilers manage without spills.
-    min_blocks = [3, 2, 2, 2, 2, 2],
-    instances(<u32, (), 32>, <u32, u32, 20>, <u32, u64, 14>, <u64, (), 16>, <u64, u32, 14>, <u64, u64, 10>)
+    min_blocks = [3, 2, 2, 2, 2, 2, 2],
+    instances(
+        <u32, (), 32, false>, <u32, (), 32, true>, <u32, u32, 20, true>, <u32, u64, 14, true>,
+        <u64, (), 16, true>, <u64, u32, 14, true>, <u64, u64, 10, true>
+    )
 )]
-pub unsafe fn sort_by_digit<K: Word, V: Pod, const ITEMS: usize>(
+pub unsafe fn sort_by_digit<K: Word, V: Pod, const ITEMS: usize, const NANS: bool>(
     keys: *const K,
     values: *const V,
     sorted_keys: *mut K,
@@ -134,7 +139,7 @@ pub unsafe fn sort_by_digit<K: Word, V: Pod, const ITEMS: usize>(
         unrolled!(item < ITEMS => my_keys[item] = my_keys[item].encode(pass.encode));
     }
 
-    let digit_of = |key: K| key.ranked(pass.greatest).digit(place);
+    let digit_of = |key: K| if NANS { key.ranked(pass.greatest) } else { key }.digit(place);
 
     // Counting before ranking lets the later tiles have the counts early.
     unrolled!(item < ITEMS => digits::count(counters, digit_of(my_keys[item])));
