@@ -226,7 +226,8 @@ fn compile_within_budget(launch: &GpuLaunch, entry: &str, ptx: &str) -> Result<C
         Ok::<_, Error>((module, resources(find(module, entry)?)?))
     };
     let (first, Resources { registers, local_bytes }) = measured(ptx)?;
-    let budget = Budget::better(launch.kind, registers, launch.grid.threads.x);
+    // A deep body is short, and waits for memory whatever its registers.
+    let budget = Budget::better(launch.kind, registers, launch.grid.threads.x).filter(|_| !launch.image.deep);
     let Some((ptx, budget)) = budget.and_then(|budget| Some((budget.applied_to(ptx)?, budget))) else {
         return Ok(first);
     };
