@@ -4,7 +4,7 @@
 //!
 //! | It leans on | If that changes |
 //! |---|---|
-//! | `RUSTC_BOOTSTRAP`, `-Zcrate-attr` and the features in [`GATES`] | rustc names the flag or feature |
+//! | `RUSTC_BOOTSTRAP`, `-Zcrate-attr` and the features in `GATES` | rustc names the flag or feature |
 //! | Compiling `core` with rustc alone, in `sysroot` | The error says that, and to use nvvm or an older Rust |
 //! | The names of LLVM's options, here and in `passes` | LLVM names the option |
 
