@@ -4,7 +4,7 @@ use crate::compile::compile;
 use crate::compiler::{self, Compiler};
 use crate::error::{Error, Result};
 use crate::project::Project;
-use crate::workspace::{KERNELS, KernelCrate};
+use crate::workspace::{KernelCrate, OWN_KERNELS};
 use crate::{cache, files, nvvm, ptx};
 use std::env;
 use std::path::PathBuf;
@@ -48,7 +48,7 @@ fn this_crate() -> Result<KernelCrate> {
     let features = from_cargo("CARGO_CFG_FEATURE").unwrap_or_default();
     let name = from_cargo("CARGO_PKG_NAME")?;
     Ok(KernelCrate {
-        is_checked: from_cargo("CARGO_CFG_DEBUG_ASSERTIONS").is_ok() && name != KERNELS,
+        is_checked: from_cargo("CARGO_CFG_DEBUG_ASSERTIONS").is_ok() && !OWN_KERNELS.contains(&&*name),
         name,
         folder: from_cargo("CARGO_MANIFEST_DIR")?.into(),
         features: KernelCrate::gpu_features(features.split(',')),

@@ -1,8 +1,9 @@
 //! Write a parallel loop once, in safe Rust; it runs on CPU threads or on an NVIDIA GPU at CUDA
 //! C++ speed, with the same bits on both.
 //!
-//! Kernels are written with [`warpweft_kernels`], in a `no_std` crate of their own. This crate
-//! holds the devices and arrays, and runs them. GPUs need the `cuda` feature.
+//! Kernels are written with `warpweft_kernels`, in a `no_std` crate of their own. This crate
+//! holds the devices and arrays, and runs them. GPUs need the `cuda` feature. Three others are on by default:
+//! `linalg` for dense algebra, `fft`, and `files`.
 //!
 //! ```
 //! use warpweft::{Array, Device};
@@ -22,79 +23,59 @@
 //! # Ok::<(), warpweft::Error>(())
 //! ```
 
-#![warn(missing_docs, clippy::print_stdout, clippy::print_stderr)]
+#![warn(missing_docs)]
 
-pub mod algorithms;
-mod array;
-mod backend;
-pub mod blas;
-mod buffer;
-mod device;
-pub mod distributed;
-mod dual;
-mod error;
-mod fault;
-pub mod fft;
-mod files;
-mod host_memory;
-mod interop;
-mod launch;
-pub mod linalg;
-pub mod paths;
-mod pinned;
-mod profile;
-mod ragged;
-mod scalar;
-pub mod solvers;
-mod sparse;
+#[cfg(feature = "fft")]
+pub use warpweft_numerics::fft;
+#[cfg(feature = "linalg")]
+pub use warpweft_numerics::linalg;
+pub use warpweft_numerics::{blas, paths, solvers};
+pub use warpweft_runtime::*;
 
-pub use array::{Array, ArrayView, ArrayViewMut, Dense, Fortran, IntoShape, storage};
-#[cfg(feature = "cuda")]
-pub use backend::cust;
-pub use device::{Device, DeviceKind};
-pub use dual::{Copies, Dual};
-pub use error::{Error, Result};
-pub use fault::{Fault, FaultCause};
-pub use files::{MtxElement, NpyElement, replace_file};
-pub use launch::{
-    Argument, Arguments, AxisRange, Black, Destination, Graph, Grid, IntoRange, Recorder, Red, Step,
-};
-pub use pinned::{InFlight, Pinned};
-pub use ragged::{DynamicRagged, Growable, Ragged};
-pub use scalar::Scalar;
-pub use sparse::{Csc, Csr, SPARSE_LIMIT, Sparse, SparseParts};
-pub use warpweft_kernels::{ColumnMajor, Layout, Major, Pod, Real, RowMajor, Strided};
-
-/// Tells the user something on standard error, which may be a pipe that has closed.
-fn announce(text: std::fmt::Arguments) {
-    use std::io::Write;
-    let _ = writeln!(std::io::stderr(), "warpweft: {text}");
+/// Arrays, loops and solvers that span the ranks of an MPI job.
+///
+/// Several ranks need the `mpi` feature. A program that no launcher started is a world of one rank,
+/// with or without it. A call marked *collective* must be made by every rank, in the same order.
+///
+/// ```
+/// use warpweft::distributed::{self, DistributedArray, Split};
+/// use warpweft_kernels::{Sum, View, for_all};
+///
+/// #[for_all(reduce = Sum)]
+/// fn difference(i: usize, y: &mut f64, x: View<f64, 1>) -> f64 {
+///     *y = x[i + 1] - x[i];
+///     *y
+/// }
+///
+/// distributed::run(|world| {
+///     let blocks = Split::new([101]).halo(1).among(world, &world.best_device()?)?;
+///     let mut x = DistributedArray::from_fn(&blocks, |[i]| (i * i) as f64)?;
+///     let mut y = DistributedArray::zeros(&blocks)?;
+///     assert_eq!(blocks.run(difference, 0..100, (&mut y, x.with_halos()))?, 10_000.0);
+///     Ok::<(), warpweft::Error>(())
+/// })?;
+/// # Ok::<(), warpweft::Error>(())
+/// ```
+pub mod distributed {
+    pub use warpweft_numerics::DistributedCsr;
+    pub use warpweft_runtime::distributed::*;
 }
 
-mod sealed {
-    pub trait Sealed {}
+macro_rules! manual {
+    ($($name:ident $page:literal)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../docs/", $page, ".md"))]
+        struct $name;
+    )*};
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/data.md")]
-struct DataManual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/files.md")]
-struct FilesManual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/loops.md")]
-struct LoopsManual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/solvers.md")]
-struct SolversManual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/scans-and-sorting.md")]
-struct ScansManual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/linear-algebra.md")]
-struct LinearAlgebraManual;
+manual! {
+    Data "data"
+    Fft "fft"
+    Files "files"
+    Libraries "libraries"
+    LinearAlgebra "linear-algebra"
+    Loops "loops"
+    Scans "scans-and-sorting"
+    ShortestPaths "shortest-paths"
+    Solvers "solvers"
+}

@@ -26,41 +26,32 @@ extern crate self as warpweft_kernels;
 extern crate std;
 
 #[allow(missing_docs)]
-mod algorithms;
-#[allow(missing_docs)]
 mod arch;
 mod atomic;
-#[allow(missing_docs)]
-mod blas;
 mod collective;
 mod complex;
 mod dense;
 #[allow(missing_docs)]
 mod fault;
-mod fft;
 mod index;
 #[allow(missing_docs)]
 mod launch;
-#[allow(missing_docs)]
-mod linalg;
 mod major;
 pub mod math;
 mod number;
-mod paths;
 #[allow(missing_docs)]
 mod print;
 mod ragged;
 mod random;
 pub mod raw;
 mod reduce;
-pub mod small;
 #[allow(missing_docs)]
-mod solvers;
+mod scan;
+pub mod small;
 mod sparse;
 mod team;
 mod words;
 
-pub use algorithms::instances::Scan;
 pub use atomic::{Atomic, AtomicView};
 pub use bytemuck::{self, Pod, Zeroable};
 pub use complex::Complex;
@@ -75,6 +66,7 @@ pub use ragged::{
 };
 pub use random::Philox;
 pub use reduce::{ArgMax, ArgMin, Found, Max, Min, Operator, Product, Reduction, Sum};
+pub use scan::instances::Scan;
 pub use sparse::{CscColumnMut, CscView, CsrRowMut, CsrView, SparseLine, SparseLineMut, SparseView};
 pub use team::{
     InnerRange, Lane, PerLane, Scratch, Team, TeamLine, TeamPart, Thread, ThreadPart, Threads,
@@ -102,7 +94,7 @@ pub use team::{
 /// | Option | Meaning |
 /// |---|---|
 /// | `reduce = R` | The returned values are combined by the [`Reduction`] `R` |
-/// | `instances(f32, f64)`, `instances(<f32, 2>, …)` | The uses of a generic kernel, which are compiled ahead of time |
+/// | `instances(f32, f64)`, `instances(<f32, 2>, …)` | The uses of a generic kernel, which are compiled ahead of time. Given `f32` and `f64`, host code launches it for any `T: Real` |
 /// | `unroll = false` | A GPU thread never runs four iterations at a time, as it otherwise does if the body is short. That saves compiling a kernel whose speed does not matter. Results are the same |
 ///
 /// ```
@@ -172,37 +164,43 @@ pub use warpweft_macros::run_once;
 /// | `sm = 80`, `sm = 90` | The oldest architecture that has the instructions in its `asm!` |
 pub use warpweft_macros::raw_kernel;
 
-/// What the attributes expand to, and what the `warpweft` crate of the same version builds on. No
-/// part of it is a stable interface.
+/// What the macros expand to.
 #[doc(hidden)]
 pub mod __private {
-    pub mod algorithms {
-        pub use crate::algorithms::*;
-    }
-    pub use crate::arch::exported::*;
+    #[cfg(warpweft_nvvm)]
+    pub use crate::arch::kernel;
+    pub use crate::dense::OwnElement;
+    pub use crate::launch::{
+        enter, At, Bind, EachTeam, EachThread, End, Entry, Form, Image, Launch, ParamState, RawParams,
+        Resident, Then, Unchecked,
+    };
+    pub use crate::print::{print_line, Template};
+    pub use crate::raw::Pointer;
+    pub use crate::reduce::Nothing;
+    pub use crate::scan::{scan_tile, Job};
+    pub use crate::team::team;
+}
+
+/// The other half of a launch: what `warpweft-runtime`, of exactly this version, fills in and calls.
+#[doc(hidden)]
+pub mod __runtime {
+    pub use crate::__private::*;
+    pub use crate::arch::atomic::Integer;
     pub use crate::arch::float::assume_fma;
+    #[cfg(not(target_os = "cuda"))]
+    pub use crate::arch::{exchange, EmulatedThread, Wait, EMULATED_THREAD};
     pub use crate::collective::{block_tree, MAX_STATE_BYTES, REDUCE_SHARED_BYTES};
-    pub use crate::dense::{copy, Geometry, OwnElement, OwnPart, Placement, Satisfies};
+    pub use crate::dense::{Geometry, OwnPart, Placement, Satisfies};
     pub use crate::fault::{Cause, Control, Record, Text};
     pub use crate::index::{Axes, Join};
-    pub use crate::launch::*;
-    pub use crate::linalg::exported as linalg;
-    pub use crate::print::{print_line, Template};
-    pub use crate::ragged::{offsets, Lines};
-    pub use crate::raw::Pointer;
-    pub use crate::reduce::{Nothing, Pair};
-    pub use crate::team::{team, ScratchPlace, SharedParam, SCRATCH_ALIGNMENT};
+    pub use crate::launch::{
+        AxesOf, Mode, ModeKind, Param, SafeMode, Space, StateOf, TargetOf, BLOCK_THREADS,
+        MAX_REDUCING_BLOCKS, STAGED_RUN, UNROLL,
+    };
+    pub use crate::ragged::Lines;
+    pub use crate::team::{ScratchPlace, SharedParam, SCRATCH_ALIGNMENT};
 
-    pub mod blas {
-        pub use crate::blas::*;
-    }
-    pub mod fft {
-        pub use crate::fft::*;
-    }
-    pub mod paths {
-        pub use crate::paths::*;
-    }
-    pub mod solvers {
-        pub use crate::solvers::*;
+    pub mod scan {
+        pub use crate::scan::*;
     }
 }

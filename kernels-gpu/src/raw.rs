@@ -3,8 +3,8 @@
 //! A [`raw_kernel`](crate::raw_kernel) is launched with `Device::launch`. On a device that is not a
 //! GPU it runs in the emulator, which reports barriers and shuffles that only some threads reach.
 //! Its parameters are [`Pod`] values, [`View`](crate::View), [`RawViewMut`], `&T` for a `Scalar`,
-//! and `*const T` or `*mut T` for the first element of an array. In any other kernel a thread has no
-//! position and no shared memory: asking for them is a fault on the CPU, and does not build for a GPU.
+//! `*const T` or `*mut T` for an address or the first element of an array, and [`Verbatim`] structs.
+//! In any other kernel a thread has no position and no shared memory: asking for them is a fault on the CPU, and does not build for a GPU.
 //!
 //! ```
 //! use warpweft_kernels::{raw, raw_kernel};
@@ -30,6 +30,8 @@ use crate::{arch, collective, words, Operator};
 use bytemuck::Pod;
 use core::marker::PhantomData;
 
+pub use crate::arch::mailbox::{peek, post};
+pub use crate::arch::tensor::mma;
 pub use crate::atomic::pointer::{
     atomic_add, atomic_compare_and_swap, atomic_load, atomic_max, atomic_min, atomic_swap,
 };
@@ -246,6 +248,49 @@ pub unsafe fn block_scan<O: Operator<T>, T: Pod>(operator: O, value: T, scratch:
         value = O::combine(words::load(scratch, earlier), value);
     }
     value
+}
+
+/// The same number, which the compiler must now take as unknown, and cannot move. So it neither unrolls a
+/// loop that counts with it, nor keeps what follows from it in registers.
+#[inline(always)]
+pub fn opaque(value: u32) -> u32 {
+    arch::opaque(value)
+}
+
+/// The same number, which the compiler then keeps as it is, and does not work out again from its parts.
+#[inline(always)]
+pub fn settled(value: usize) -> usize {
+    arch::settled(value)
+}
+
+/// A value that a GPU moves 16 bytes at a time.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(16))]
+pub struct Aligned16<V>(pub V);
+
+/// A raw kernel's parameter that takes a `T` as it is, though that is not [`Pod`]: a struct of addresses, say.
+///
+/// Two versions of Rust compile the two sides, so the launch is sound only if `T` is `#[repr(C)]` throughout.
+#[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
+pub struct Verbatim<T>(pub T);
+
+// SAFETY: whoever launches the kernel answers for the layout.
+unsafe impl<T: Copy> Param<(), Unchecked> for Verbatim<T> {
+    type Raw = Self;
+    type State = ();
+
+    #[inline(always)]
+    unsafe fn begin(_: &Self, _: &At<()>) {}
+}
+
+impl<'a, T: Copy> Bind<'a, (), Unchecked> for Verbatim<T> {
+    type Bound = Self;
+
+    #[inline(always)]
+    unsafe fn bind(raw: &'a Self, _: &'a mut ()) -> Self {
+        *raw
+    }
 }
 
 /// How `*const T` and `*mut T` are passed.

@@ -1,6 +1,6 @@
 //! Any `Pod` value as 32-bit words, the unit of shuffles and of volatile access.
 
-use crate::arch::{self, unrolled::unrolled};
+use crate::{arch, unrolled};
 use bytemuck::Pod;
 use core::mem::{align_of, size_of};
 

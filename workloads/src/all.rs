@@ -34,7 +34,10 @@ pub fn run(common: &Common, workloads: &[(&str, Checked)]) -> Result<()> {
             }
             Err(error) => {
                 failures += 1;
-                crate::workload::note(format_args!("{name:<11} FAILED: {error:#}"));
+                crate::workload::note(format_args!(
+                    "{name:<11} FAILED: {}",
+                    crate::workload::explain(&error)
+                ));
             }
         }
     }

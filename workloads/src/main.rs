@@ -98,14 +98,15 @@ fn parse_and_run(world: &World) -> anyhow::Result<ExitCode> {
         }
     };
     match outcome {
-        Err(error) if error.is::<Usage>() && world.size() > 1 => world.fail(2, format_args!("{error:#}")),
+        Err(error) if world.size() > 1 && error.is::<Usage>() => world.fail(2, workload::explain(&error)),
+        Err(error) if world.size() > 1 => Err(anyhow::Error::msg(workload::explain(&error))),
         other => other.map(|()| ExitCode::SUCCESS),
     }
 }
 
 fn main() -> ExitCode {
     distributed::run(parse_and_run).unwrap_or_else(|error| {
-        workload::note(format_args!("error: {error:#}"));
+        workload::note(format_args!("error: {}", workload::explain(&error)));
         ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
     })
 }

@@ -227,3 +227,10 @@ pub fn run<W: Workload>(world: &World, common: &Common, workload: &W) -> Result<
         .flatten()
         .try_for_each(|(key, value)| print(format_args!("  {key} = {value}")))
 }
+
+/// An error and its causes on one line, without a cause that its error has already named.
+pub fn explain(error: &anyhow::Error) -> String {
+    let append =
+        |said: String, cause: String| if said.ends_with(&cause) { said } else { format!("{said}: {cause}") };
+    error.chain().map(ToString::to_string).reduce(append).unwrap_or_default()
+}

@@ -1,6 +1,6 @@
 //! Asks cargo which packages a kernel crate uses on the GPU, and where they are.
 
-use super::{KERNELS, KernelCrate};
+use super::{KernelCrate, OWN_KERNELS};
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::{GPU_TARGET, cache, files, process};
@@ -119,7 +119,7 @@ impl Package {
     }
 
     pub fn is_warpwefts(&self) -> bool {
-        [KERNELS, MACROS].contains(&self.name())
+        self.name() == MACROS || OWN_KERNELS.contains(&self.name())
     }
 
     pub fn is_kernel_crate(&self) -> bool {

@@ -15,11 +15,14 @@ use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-/// The package that has the library's own kernels.
-pub(crate) const KERNELS: &str = "warpweft-kernels";
+/// The package that kernels are written with.
+const KERNELS: &str = "warpweft-kernels";
 
-/// Features of the root that do nothing but give a build products of its own, so that cargo keeps
-/// every pass fresh.
+/// The packages that have the library's own kernels. A debug build does not slow those down.
+pub(crate) const OWN_KERNELS: [&str; 3] = [KERNELS, "warpweft-runtime-kernels", "warpweft-numerics-kernels"];
+
+/// Features of the root that give a build products of its own, so that cargo keeps every pass fresh.
+/// The second also has [`KERNELS`] leave out the marks by which safe kernels are checked.
 pub(crate) const LATER_PASSES: [&str; 2] = ["warpweft-loops-again", "warpweft-raw-kernels"];
 
 /// A package whose build script calls [`crate::kernels`].
@@ -106,6 +109,9 @@ impl Workspace {
                 let folder = workspace.folder.join(manifest::DEPENDENCIES).join(package.unique_name());
                 (folder, manifest::plain(&graph, package, "../../")?)
             };
+            if package.name() == KERNELS {
+                manifest["features"][LATER_PASSES[1]] = json!([]);
+            }
             if compiler == Compiler::Nvvm {
                 manifest["package"]["rust-version"] = crate::compiler::NVVM_RUST.into();
             }
@@ -137,9 +143,10 @@ impl Workspace {
 fn root_manifest(graph: &Graph, kernel_crate: &KernelCrate) -> Result<Value> {
     let mut manifest = manifest::plain(graph, &graph.packages[&graph.root], "")?;
     manifest["features"]["default"] = json!(kernel_crate.features);
-    for feature in LATER_PASSES {
-        manifest["features"][feature] = json!([]);
-    }
+    let [loops_again, raw_kernels] = LATER_PASSES;
+    let passed_on = manifest["dependencies"].get(KERNELS).map(|_| format!("{KERNELS}/{raw_kernels}"));
+    manifest["features"][loops_again] = json!([]);
+    manifest["features"][raw_kernels] = json!(passed_on.as_slice());
     manifest["workspace"] = json!({ "resolver": "2" });
     let users =
         graph.packages.iter().filter(|(id, package)| graph.is_rewritten(id) && !package.is_warpwefts());

@@ -17,13 +17,14 @@ pub struct Launch {
     pub arch: Option<u32>,
 }
 
+/// The instance's `&'static Image`, and its entry points.
 pub fn instance(
     function: &ItemFn,
     kernel: &syn::Ident,
     arguments: &[GenericArgument],
     launch: &Launch,
     kind: Kind,
-) -> TokenStream {
+) -> (TokenStream, TokenStream) {
     let private = quote!(::warpweft_kernels::__private);
     let name = name(function, arguments, launch);
     let symbol = |deep: bool, narrow: bool| {
@@ -60,25 +61,24 @@ pub fn instance(
     let narrow = option(compiled(&symbol(deep, true)));
     let threads = launch.threads.unwrap_or(1024);
     let arch = launch.arch.unwrap_or(75);
-    quote! {
-        unsafe impl ::warpweft_kernels::Compiled for #kernel<#(#arguments),*> {
-            fn image() -> &'static #private::Image {
-                static IMAGE: #private::Image = #private::Image {
-                    general: #general,
-                    narrow: #narrow,
-                    deep: #deep,
-                    max_threads: #threads,
-                    min_arch: #arch,
-                };
-                &IMAGE
-            }
-        }
+    let image = quote!({
+        static IMAGE: #private::Image = #private::Image {
+            general: #general,
+            narrow: #narrow,
+            deep: #deep,
+            max_threads: #threads,
+            min_arch: #arch,
+        };
+        &IMAGE
+    });
+    let entries = quote! {
         #[allow(unknown_lints, unexpected_cfgs)]
         const _: () = {
             #(#entries)*
             #announcement
         };
-    }
+    };
+    (image, entries)
 }
 
 /// The entry point with its PTX, if this build has made any.

@@ -3,7 +3,7 @@
 
 use crate::entry::{self, Launch};
 use crate::options::{Instance, Options};
-use crate::params;
+use crate::{compiled, params};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote, ToTokens};
 use syn::ext::IdentExt;
@@ -41,7 +41,9 @@ pub fn kernel(kind: Kind, options: TokenStream, function: TokenStream) -> syn::R
         };
         entry::instance(&function, &kernel, &instance.0, &launch, kind)
     });
-    Ok(quote!(#items #traits #(#instances)*))
+    let (images, entries): (Vec<_>, Vec<_>) = instances.unzip();
+    let compiled = compiled::implement(&kernel, &options.instances, &images);
+    Ok(quote!(#items #traits #compiled #(#entries)*))
 }
 
 fn check(kind: Kind, options: &Options, function: &ItemFn) -> syn::Result<()> {
@@ -99,6 +101,9 @@ fn items(function: &ItemFn, kernel: &Ident) -> TokenStream {
     let generics = &sig.generics;
     let (bounded, arguments, where_clause) = generics.split_for_impl();
     let types = generics.type_params().map(|param| &param.ident);
+    // Without bounds, so that `Compiled` can be implemented without them.
+    let mut unbounded = generics.clone();
+    unbounded.type_params_mut().for_each(|param| param.bounds.clear());
     let (docs, others): (Vec<_>, Vec<_>) = attrs.iter().partition(|attr| attr.path().is_ident("doc"));
     let others = others.iter().filter(|attr| !attr.path().is_ident("inline"));
     let mut call = sig.clone();
@@ -108,7 +113,7 @@ fn items(function: &ItemFn, kernel: &Ident) -> TokenStream {
     let parameters_doc = format!("`{kernel}::call` has the parameters, and is the plain function.");
     quote! {
         #[doc = #type_doc]
-        #vis struct #kernel #generics (::core::marker::PhantomData<fn() -> (#(#types,)*)>) #where_clause;
+        #vis struct #kernel #unbounded (::core::marker::PhantomData<fn() -> (#(#types,)*)>);
 
         impl #bounded #kernel #arguments #where_clause {
             #(#docs)*

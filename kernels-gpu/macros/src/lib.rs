@@ -1,6 +1,7 @@
 //! The attributes that define warpweft kernels. Use them through `warpweft-kernels`, which
 //! documents them.
 
+mod compiled;
 mod entry;
 mod expand;
 mod options;

@@ -6,44 +6,39 @@ use bytemuck::Zeroable;
 use core::cell::Cell;
 use core::panic::Location;
 use core::sync::atomic::{self, AtomicU32, Ordering};
-use exported::{EmulatedThread, Wait, EMULATED_THREAD};
 use std::boxed::Box;
 
 pub const ON_GPU: bool = false;
 
-pub mod exported {
-    use super::{Cell, Control, Dim3, Location};
+/// Why an emulated thread hands control back.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wait {
+    Block(&'static Location<'static>),
+    Warp(&'static Location<'static>),
+    /// It polls for something that another thread will do.
+    Spin,
+}
 
-    /// Why an emulated thread hands control back.
-    #[derive(Clone, Copy, PartialEq, Eq)]
-    pub enum Wait {
-        Block(&'static Location<'static>),
-        Warp(&'static Location<'static>),
-        /// It polls for something that another thread will do.
-        Spin,
-    }
+/// One GPU thread, as the emulator presents it.
+pub struct EmulatedThread<'a> {
+    pub thread_idx: Dim3,
+    pub block_idx: Dim3,
+    pub block_dim: Dim3,
+    pub grid_dim: Dim3,
+    pub lane: u32,
+    pub is_raw: bool,
+    pub shared: *mut u8,
+    pub control: *mut Control,
+    /// The 32 values of an exchange. Two sets serve in turn, so that a lane can start an
+    /// exchange while others still read the last.
+    pub warp_slots: &'a [core::cell::RefCell<std::vec::Vec<u8>>; 2],
+    pub exchanges: Cell<usize>,
+    pub wait: &'a dyn Fn(Wait),
+}
 
-    /// One GPU thread, as the emulator presents it.
-    pub struct EmulatedThread<'a> {
-        pub thread_idx: Dim3,
-        pub block_idx: Dim3,
-        pub block_dim: Dim3,
-        pub grid_dim: Dim3,
-        pub lane: u32,
-        pub is_raw: bool,
-        pub shared: *mut u8,
-        pub control: *mut Control,
-        /// The 32 values of an exchange. Two sets serve in turn, so that a lane can start an
-        /// exchange while others still read the last.
-        pub warp_slots: &'a [core::cell::RefCell<std::vec::Vec<u8>>; 2],
-        pub exchanges: Cell<usize>,
-        pub wait: &'a dyn Fn(Wait),
-    }
-
-    std::thread_local! {
-        /// The emulated thread that is running, or null.
-        pub static EMULATED_THREAD: Cell<*const EmulatedThread<'static>> = const { Cell::new(core::ptr::null()) };
-    }
+std::thread_local! {
+    /// The emulated thread that is running, or null.
+    pub static EMULATED_THREAD: Cell<*const EmulatedThread<'static>> = const { Cell::new(core::ptr::null()) };
 }
 
 #[inline]

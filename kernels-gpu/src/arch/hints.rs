@@ -77,8 +77,10 @@ pub fn safe_kernel() {
 /// Marks what has no meaning on the CPU outside a raw kernel. The builder refuses it in a safe one.
 #[inline(always)]
 #[track_caller]
+#[allow(unexpected_cfgs)]
 pub fn raw_only() {
-    #[cfg(all(target_os = "cuda", not(warpweft_raw)))]
+    // A mark would hinder the optimiser, so the builder turns this feature on when it compiles raw kernels.
+    #[cfg(all(target_os = "cuda", not(feature = "warpweft-raw-kernels")))]
     hint!("raw_only");
     #[cfg(not(target_os = "cuda"))]
     super::require_raw_kernel();

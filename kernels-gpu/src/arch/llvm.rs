@@ -4,8 +4,6 @@ use crate::raw::Dim3;
 use core::arch::{asm, global_asm};
 use core::panic::PanicInfo;
 
-pub mod exported {}
-
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __entry_point {

@@ -3,13 +3,13 @@
 
 pub mod approximate;
 pub mod atomic;
-pub mod digits;
 pub mod float;
 pub mod hints;
 pub mod mailbox;
 pub mod print;
 pub mod team;
-pub mod unrolled;
+pub mod tensor;
+mod unrolled;
 
 #[cfg(not(target_os = "cuda"))]
 mod cpu;
@@ -30,7 +30,3 @@ pub use llvm::*;
 mod nvvm;
 #[cfg(warpweft_nvvm)]
 pub use nvvm::*;
-
-mod streaming;
-pub use streaming::load_once;
-pub(crate) mod matrix;

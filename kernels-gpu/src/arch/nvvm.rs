@@ -5,9 +5,7 @@ use core::panic::PanicInfo;
 use core::sync::atomic::Ordering;
 use cuda_std::thread;
 
-pub mod exported {
-    pub use cuda_std::kernel;
-}
+pub use cuda_std::kernel;
 
 #[doc(hidden)]
 #[macro_export]

@@ -1,7 +1,5 @@
 //! Dense arrays as kernels see them.
 
-#[allow(missing_docs)]
-pub mod copy;
 mod in_place;
 mod layout;
 mod own;

@@ -47,7 +47,8 @@ pub unsafe trait Kernel: Sized + 'static {
 
 /// A kernel that can be launched: one that is not generic, or is among its listed `instances`.
 ///
-/// Generic host code asks for it with `where AxpyKernel<T>: Compiled`.
+/// A kernel that lists just `f32` and `f64` has it for every `T: Real`. For others, generic host code asks
+/// for it with `where CountKernel<T>: Compiled`.
 ///
 /// # Safety
 /// Only the attributes implement it.

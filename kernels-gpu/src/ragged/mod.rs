@@ -1,6 +1,5 @@
 //! Ragged and growable arrays as kernels see them. All of them cross to the device as [`Lines`].
 
-pub mod offsets;
 mod own;
 mod push;
 mod view;

@@ -1,7 +1,7 @@
 //! The kernels of the `warpweft` command, written as any user would write them.
 
 #![no_std]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 pub mod ann;
 pub mod applications;
@@ -19,4 +19,6 @@ pub mod phase_field;
 pub mod power;
 pub mod qmc;
 pub mod team_gemv;
+#[allow(unsafe_code)]
+pub mod tensor;
 pub mod triad;

@@ -98,7 +98,7 @@ pub fn run(common: &Common, options: &Options) -> Result<()> {
         let mut bench = Bench { device, peer: builds[0].1, builds, rows: Vec::new() };
         if let Err(error) = (benchmark.run)(&mut bench) {
             failures += 1;
-            workload::note(format_args!("{} FAILED: {error:#}", benchmark.name));
+            workload::note(format_args!("{} FAILED: {}", benchmark.name, workload::explain(&error)));
             continue;
         }
         if !common.json {

@@ -4,7 +4,7 @@ use warpweft::algorithms::*;
 use warpweft::{Array, Device, DeviceKind, Error, FaultCause, Pod, Result, Step};
 use warpweft_conformance::{GPU, Random, fault_of};
 use warpweft_conformance_kernels::algorithms::*;
-use warpweft_kernels::__private::algorithms::scan::{run_len, tile_len};
+use warpweft_kernels::__runtime::scan::{run_len, tile_len};
 use warpweft_kernels::{Scan, Sum};
 
 cases![

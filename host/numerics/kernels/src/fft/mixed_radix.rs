@@ -1,0 +1,170 @@
+//! Lines of any length with small prime factors. Stages go back and forth between two halves of
+//! shared memory. Where they can, the first reads global memory and the last writes it.
+
+use super::butterfly::Butterfly;
+use super::pass::{Pass, Side};
+use super::share::{divide, read, turn_stage, write, Line, Share};
+use warpweft_kernels::raw::opaque;
+use warpweft_kernels::unrolled;
+use warpweft_kernels::{raw, raw_kernel, Complex, Real};
+
+/// The radices that a stage may have. 13 would not fit the registers.
+pub const RADICES: [usize; 10] = [2, 3, 4, 5, 6, 7, 8, 9, 10, 11];
+
+/// The elements that a thread moves at a time between global and shared memory.
+const MOVED: usize = 4;
+
+struct Stage<T> {
+    share: Share,
+    from: *mut Complex<T>,
+    to: *mut Complex<T>,
+    /// In place of `from` and `to`.
+    input: Option<Line<T>>,
+    output: Option<Line<T>>,
+    roots: *const Complex<T>,
+    len: u32,
+    done: u32,
+}
+
+impl<T: Real> Stage<T> {
+    #[inline(always)]
+    unsafe fn get(&self, element: u32) -> Complex<T> {
+        read(self.from.add(self.share.slot(element) as usize))
+    }
+
+    #[inline(always)]
+    unsafe fn put(&self, element: u32, value: Complex<T>) {
+        write(self.to.add(self.share.slot(element) as usize), value);
+    }
+
+    #[inline(always)]
+    unsafe fn butterflies<const R: usize>(&self)
+    where
+        [Complex<T>; R]: Butterfly,
+    {
+        let (mut j, butterflies) = (self.share.first, self.len / R as u32);
+        while j < butterflies {
+            let (mut k, mut values) = (0, [Complex::ZERO; R]);
+            if let Some(input) = &self.input {
+                unrolled!(q < R, up to 16 => values[q] = input.get(j, q, butterflies));
+            } else {
+                unrolled!(q < R, up to 16 => values[q] = self.get(j + q as u32 * butterflies));
+                k = divide!(j, self.done).1;
+                turn_stage(&mut values, self.roots, self.done, k);
+            }
+            let (first, values) = ((j - k) * R as u32 + k, values.transformed());
+            if let Some(output) = &self.output {
+                unrolled!(q < R, up to 16 => output.put(first, q, self.done, values[q]));
+                // Or nvvm merges the two branches' last stores, into halves with generic addresses.
+                j = opaque(j);
+            } else {
+                unrolled!(q < R, up to 16 => self.put(first + q as u32 * self.done, values[q]));
+            }
+            j += self.share.threads;
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn run(&self, radix: u32) {
+        match radix {
+            2 => self.butterflies::<2>(),
+            3 => self.butterflies::<3>(),
+            4 => self.butterflies::<4>(),
+            5 => self.butterflies::<5>(),
+            6 => self.butterflies::<6>(),
+            7 => self.butterflies::<7>(),
+            8 => self.butterflies::<8>(),
+            9 => self.butterflies::<9>(),
+            10 => self.butterflies::<10>(),
+            _ => self.butterflies::<11>(),
+        }
+    }
+
+    /// Brings the line to where this stage reads it.
+    #[inline(always)]
+    unsafe fn fetch(&self, pass: &Pass, input: Line<T>, table: *const Complex<T>) {
+        let mut share = self.share;
+        while share.first < self.len {
+            let values = input.load::<MOVED, false>(pass, &share, table);
+            unrolled!(j < MOVED, up to 4 => if share.element(j) < self.len {
+                write(self.from.add(share.slot(share.element(j)) as usize), values[j]);
+            });
+            share.first = share.element(MOVED);
+        }
+    }
+
+    /// Stores the line that this stage wrote.
+    #[inline(always)]
+    unsafe fn deliver(&self, pass: &Pass, output: Line<T>, table: *const Complex<T>) {
+        if pass.to.form == Side::HALF_SPECTRUM {
+            return output.store_half_spectrum(pass, &self.share, self.to, table);
+        }
+        let mut share = self.share;
+        while share.first < self.len {
+            let mut values = [Complex::ZERO; MOVED];
+            unrolled!(j < MOVED, up to 4 => if share.element(j) < self.len {
+                values[j] = read(self.to.add(share.slot(share.element(j)) as usize));
+            });
+            output.store::<MOVED, false>(pass, &share, table, values);
+            share.first = share.element(MOVED);
+        }
+    }
+}
+
+/// A pass over lines of any length that shared memory holds twice.
+///
+/// # Safety
+/// As for [`fft_power_of_two`](super::fft_power_of_two), with twice the shared memory.
+#[raw_kernel(instances(f32, f64), threads = 512, min_blocks = 1)]
+#[allow(clippy::too_many_arguments)]
+pub unsafe fn fft_mixed_radix<T: Real>(
+    pass: Pass,
+    to: *mut Complex<T>,
+    from: *const Complex<T>,
+    roots: *const Complex<T>,
+    to_table: *const Complex<T>,
+    from_table: *const Complex<T>,
+    scale: Complex<T>,
+    sign: T,
+) {
+    let (shared, half) = (raw::shared::<Complex<T>>(), pass.block_lines * pass.len);
+    let (share, sign) = (Share::new(&pass, &pass.from, pass.line_threads), Complex::new(T::ONE, sign));
+    let mut stage =
+        Stage { share, from: shared, to: shared, input: None, output: None, roots, len: pass.len, done: 1 };
+    let (mut radices, mut current) = (pass.radices, 0);
+    let mut reads_input = pass.from.form == Side::PLAIN && pass.twist == 0;
+    if !reads_input {
+        stage.fetch(&pass, Line::new(&share, &pass.from, from, sign), from_table);
+    }
+    loop {
+        let (radix, last) = (u32::from(radices as u8), radices >> 8 == 0);
+        let writes_output = last && pass.to.form == Side::PLAIN;
+        if last {
+            stage.share = Share::new(&pass, &pass.to, pass.line_threads);
+        }
+        (stage.from, stage.to) = (shared.add(current as usize), shared.add((half - current) as usize));
+        (stage.input, stage.output) = (None, None);
+        if reads_input {
+            stage.input = Some(Line::new(&stage.share, &pass.from, from, sign));
+        } else {
+            raw::sync_block();
+        }
+        if writes_output {
+            stage.output = Some(Line::new(&stage.share, &pass.to, to, scale));
+        }
+        if stage.share.has_line(&pass) {
+            stage.run(radix);
+        }
+        if writes_output {
+            return;
+        } else if last {
+            break;
+        }
+        (radices, current, reads_input) = (radices >> 8, half - current, false);
+        stage.done *= radix;
+    }
+    raw::sync_block();
+    if stage.share.has_line(&pass) {
+        stage.deliver(&pass, Line::new(&stage.share, &pass.to, to, scale), to_table);
+    }
+}

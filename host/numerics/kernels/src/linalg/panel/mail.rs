@@ -1,0 +1,67 @@
+//! How the blocks of a panel tell each other a few numbers for each column.
+//!
+//! Each half of a number travels in one 64-bit word with the number of its column. A reader that
+//! sees that tag has the value too, so there is no fence and no flag, and one trip through L2.
+
+use warpweft_kernels::raw;
+use warpweft_kernels::unrolled;
+
+pub const MAX_PANEL_BLOCKS: usize = 128;
+
+/// A row of the panel and two more numbers, in whole cache lines.
+const SLOTS: usize = 40;
+
+/// The mailbox starts as zeros. It has a message for each block and one for the diagonal's row, twice
+/// over: no block gets two columns ahead of another, as it needs everyone's message for each.
+pub const MAILBOX_WORDS: usize = 2 * (MAX_PANEL_BLOCKS + 1) * SLOTS * 2;
+
+/// The messages about one column of the matrix.
+#[derive(Clone, Copy)]
+pub(super) struct Mail {
+    words: *mut u64,
+    tag: u32,
+}
+
+impl Mail {
+    #[inline(always)]
+    pub unsafe fn new(mailbox: *mut u64, column: u32) -> Self {
+        Self { words: mailbox.add(column as usize % 2 * (MAILBOX_WORDS / 2)), tag: column + 1 }
+    }
+
+    /// The two words of a slot are in different halves of the message, so that a warp's are adjacent.
+    #[inline(always)]
+    unsafe fn word(self, message: u32, slot: u32, half: usize) -> *mut u64 {
+        self.words.add((message * 2 * SLOTS as u32 + slot) as usize + half * SLOTS)
+    }
+
+    #[inline(always)]
+    pub unsafe fn post(self, message: u32, slot: u32, value: u64) {
+        let tag = u64::from(self.tag) << 32;
+        self.word(message, slot, 0).write_volatile(tag | value & 0xffff_ffff);
+        self.word(message, slot, 1).write_volatile(tag | value >> 32);
+    }
+
+    /// Waits for up to four slots at once. A message from `messages` on gives 0.
+    #[inline(always)]
+    pub unsafe fn receive<const N: usize>(self, wanted: [(u32, u32); N], messages: u32) -> [u64; N] {
+        loop {
+            let mut words = [[u64::from(self.tag) << 32; 2]; N];
+            unrolled!(n < N, up to 4 => {
+                let (message, slot) = wanted[n];
+                if message < messages {
+                    words[n] = [self.word(message, slot, 0).read_volatile(), self.word(message, slot, 1).read_volatile()];
+                }
+            });
+            let (mut values, mut arrived) = ([0; N], true);
+            unrolled!(n < N, up to 4 => {
+                let [low, high] = words[n];
+                arrived &= ((low >> 32) as u32 == self.tag) & ((high >> 32) as u32 == self.tag);
+                values[n] = high << 32 | low & 0xffff_ffff;
+            });
+            if arrived {
+                return values;
+            }
+            raw::spin();
+        }
+    }
+}

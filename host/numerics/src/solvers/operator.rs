@@ -1,0 +1,149 @@
+//! What a solver multiplies by.
+
+use crate::blas::{self, spmv_with_dots};
+use numerics_kernels::solvers::dots;
+use warpweft_runtime::distributed::World;
+use warpweft_runtime::library::Engine;
+use warpweft_runtime::storage::Storage;
+use warpweft_runtime::{ArrayView, ArrayViewMut, Csr, Dense, Layout, Real, Result, Scalar};
+
+/// A matrix, known only by its products: `&csr`, `&dense`, an [`operator`], or a type of your own.
+pub trait LinearOperator<T: Real> {
+    /// The numbers of rows and columns.
+    fn shape(&self) -> [usize; 2];
+
+    /// Sets every element of `y` to that of A `x`. Both start at index 0.
+    ///
+    /// It should queue work and not wait for it. A solver queues iterations ahead, so it may ask
+    /// for some products that it never uses.
+    fn apply(&mut self, x: ArrayView<T, 1>, y: ArrayViewMut<T, 1>) -> Result<()>;
+
+    /// The ranks that share the rows, if several do. [`shape`](Self::shape) and all vectors are then
+    /// this rank's share, and a solver adds up its dot products over the ranks.
+    fn world(&self) -> Option<&World> {
+        None
+    }
+
+    /// Also leaves [weights · y, y · y] in `result`.
+    #[doc(hidden)]
+    fn apply_with_dots(
+        &mut self,
+        x: ArrayView<T, 1>,
+        y: ArrayViewMut<T, 1>,
+        weights: ArrayView<T, 1>,
+        result: &mut Scalar<[T; 2]>,
+    ) -> Result<()> {
+        apply_then_dots(self, x, y, weights, result)
+    }
+}
+
+pub(super) fn apply_then_dots<T: Real>(
+    a: &mut (impl LinearOperator<T> + ?Sized),
+    x: ArrayView<T, 1>,
+    mut y: ArrayViewMut<T, 1>,
+    weights: ArrayView<T, 1>,
+    result: &mut Scalar<[T; 2]>,
+) -> Result<()> {
+    a.apply(x, y.view_mut())?;
+    x.device().run_into(dots::<T>, y.len(), (&weights, &y), result)
+}
+
+impl<T: Real> LinearOperator<T> for &Csr<T> {
+    fn shape(&self) -> [usize; 2] {
+        Csr::shape(self)
+    }
+
+    fn apply(&mut self, x: ArrayView<T, 1>, mut y: ArrayViewMut<T, 1>) -> Result<()> {
+        blas::spmv(T::ONE, self, &x, T::ZERO, &mut y)
+    }
+
+    fn apply_with_dots(
+        &mut self,
+        x: ArrayView<T, 1>,
+        y: ArrayViewMut<T, 1>,
+        weights: ArrayView<T, 1>,
+        result: &mut Scalar<[T; 2]>,
+    ) -> Result<()> {
+        match self.device().engine() {
+            Engine::Native(_) => apply_then_dots(self, x, y, weights, result),
+            Engine::Gpu(_) => spmv_with_dots(self, x, y, weights, result),
+        }
+    }
+}
+
+impl<S: Storage, T: Real, L: Layout> LinearOperator<T> for &Dense<S, T, 2, L> {
+    fn shape(&self) -> [usize; 2] {
+        Dense::shape(self)
+    }
+
+    fn apply(&mut self, x: ArrayView<T, 1>, mut y: ArrayViewMut<T, 1>) -> Result<()> {
+        blas::gemv(T::ONE, *self, &x, T::ZERO, &mut y)
+    }
+}
+
+/// Lends an operator to a solver, so that it can be used again.
+impl<T: Real, A: LinearOperator<T> + ?Sized> LinearOperator<T> for &mut A {
+    fn shape(&self) -> [usize; 2] {
+        A::shape(self)
+    }
+
+    fn apply(&mut self, x: ArrayView<T, 1>, y: ArrayViewMut<T, 1>) -> Result<()> {
+        A::apply(self, x, y)
+    }
+
+    fn world(&self) -> Option<&World> {
+        A::world(self)
+    }
+
+    fn apply_with_dots(
+        &mut self,
+        x: ArrayView<T, 1>,
+        y: ArrayViewMut<T, 1>,
+        weights: ArrayView<T, 1>,
+        result: &mut Scalar<[T; 2]>,
+    ) -> Result<()> {
+        A::apply_with_dots(self, x, y, weights, result)
+    }
+}
+
+/// The operator on `n` unknowns whose product is `apply(x, y)`; see [`LinearOperator::apply`].
+///
+/// ```
+/// use warpweft::solvers::{Stop, cg, operator};
+/// use warpweft::{Array, Device};
+/// use warpweft_kernels::{View, for_all};
+///
+/// #[for_all]
+/// fn second_difference(i: usize, y: &mut f64, x: View<f64, 1>) {
+///     let at = |i: usize| x.get(i).copied().unwrap_or(0.0);
+///     *y = 2.0 * x[i] - at(i.wrapping_sub(1)) - at(i + 1);
+/// }
+///
+/// let (device, n) = (Device::cpu(), 99);
+/// let a = operator(n, |x, mut y| device.run(second_difference, n, (&mut y, &x)));
+/// let mut x = Array::zeros(&device, n)?;
+/// cg(a, &Array::filled(&device, n, 2.0)?, &mut x, Stop::at(1e-10))?;
+/// assert!((x.get(49)? - 2500.0).abs() < 1e-6);
+/// # Ok::<(), warpweft::Error>(())
+/// ```
+pub fn operator<T: Real>(
+    n: usize,
+    apply: impl FnMut(ArrayView<T, 1>, ArrayViewMut<T, 1>) -> Result<()>,
+) -> impl LinearOperator<T> {
+    Function { n, apply }
+}
+
+struct Function<F> {
+    n: usize,
+    apply: F,
+}
+
+impl<T: Real, F: FnMut(ArrayView<T, 1>, ArrayViewMut<T, 1>) -> Result<()>> LinearOperator<T> for Function<F> {
+    fn shape(&self) -> [usize; 2] {
+        [self.n; 2]
+    }
+
+    fn apply(&mut self, x: ArrayView<T, 1>, y: ArrayViewMut<T, 1>) -> Result<()> {
+        (self.apply)(x, y)
+    }
+}
