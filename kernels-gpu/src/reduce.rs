@@ -92,8 +92,12 @@ pub unsafe trait Reduction<V, I> {
     /// Asks `place` for memory of each member's layout.
     #[doc(hidden)]
     fn target(place: &mut dyn FnMut(core::alloc::Layout) -> *mut u8) -> Self::Target;
+    /// # Safety
+    /// `target` is valid for writes.
     #[doc(hidden)]
     unsafe fn store(target: Self::Target, state: Self::State);
+    /// # Safety
+    /// A state was stored there.
     #[doc(hidden)]
     unsafe fn load(target: Self::Target) -> Self::State;
 }

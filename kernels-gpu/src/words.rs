@@ -34,6 +34,8 @@ pub(crate) fn map<T: Pod>(value: T, mut change: impl FnMut(usize, u32) -> u32) -
 /// `target` is valid for writes.
 #[inline(always)]
 pub(crate) unsafe fn write<T: Pod>(target: *mut T, value: T) {
+    /// # Safety
+    /// As for [`write`], and the value is whole aligned pieces.
     #[inline(always)]
     unsafe fn in_pieces<T, Piece: Copy>(target: *mut T, value: &T) {
         let (target, pieces) = (target.cast::<Piece>(), (value as *const T).cast::<Piece>());

@@ -50,7 +50,12 @@ pub fn test(checkout: &Checkout, forced: Option<Compiler>) -> Result<()> {
     }
 
     heading("The library's tests, without the cuda feature");
-    process::run(cargo::at(&checkout.root).args(["test", "--package", "warpweft", "--tests"]))?;
+    process::run(cargo::at(&checkout.root).args([
+        "test",
+        "--package=warpweft",
+        "--package=warpweft-runtime",
+        "--tests",
+    ]))?;
 
     heading(match has_driver {
         true => "Passed",

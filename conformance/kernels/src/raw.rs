@@ -5,12 +5,16 @@ use warpweft_kernels::{raw_kernel, Max, Sum, View};
 
 pub const FILE: &str = file!();
 
+/// # Safety
+/// `out` has the shape of the grid and then of a block.
 #[raw_kernel]
 pub unsafe fn positions(out: RawViewMut<[u32; 2], 6>) {
     let (block, thread) = (raw::block_idx(), raw::thread_idx());
     *out.at([block.z, block.y, block.x, thread.z, thread.y, thread.x]) = [raw::warp(), raw::lane()];
 }
 
+/// # Safety
+/// Warps are whole, and both arrays have an element for each thread.
 #[raw_kernel(threads = 64)]
 pub unsafe fn warp_operations(out: *mut [u64; 7], x: *const u64) {
     let thread = raw::thread_idx().x as usize;
@@ -27,6 +31,8 @@ pub unsafe fn warp_operations(out: *mut [u64; 7], x: *const u64) {
     ];
 }
 
+/// # Safety
+/// As for [`warp_operations`], with 8 bytes of shared memory for each warp.
 #[raw_kernel(threads = 1024, min_blocks = 1)]
 pub unsafe fn block_operations(out: *mut [u64; 2], x: *const u64) {
     let thread = (raw::block_idx().x * raw::block_dim().x + raw::thread_idx().x) as usize;
@@ -36,6 +42,9 @@ pub unsafe fn block_operations(out: *mut [u64; 2], x: *const u64) {
 }
 
 /// Reverses `len` elements through shared memory, in one block.
+///
+/// # Safety
+/// `data` and shared memory have `len` elements.
 #[raw_kernel]
 pub unsafe fn reverse(data: *mut u64, len: usize) {
     let mine = (raw::thread_idx().x as usize..len).step_by(raw::block_dim().x as usize);
@@ -50,6 +59,9 @@ pub unsafe fn reverse(data: *mut u64, len: usize) {
 }
 
 /// Each block adds its element to the running total that the block before it publishes.
+///
+/// # Safety
+/// `totals` has a 0 for each block.
 #[raw_kernel]
 pub unsafe fn relay(totals: *mut u32, x: View<u32, 1>, positions: View<u32, 1>) {
     let block = raw::block_idx().x as usize;
@@ -63,6 +75,8 @@ pub unsafe fn relay(totals: *mut u32, x: View<u32, 1>, positions: View<u32, 1>) 
 }
 
 pub const PARTIAL_BARRIER_LINE: u32 = line!() + 4;
+/// # Safety
+/// It runs in the emulator, which reports the mistake.
 #[raw_kernel]
 pub unsafe fn partial_barrier(arriving: u32) {
     if raw::thread_idx().x < arriving {
@@ -70,6 +84,8 @@ pub unsafe fn partial_barrier(arriving: u32) {
     }
 }
 
+/// # Safety
+/// As for [`partial_barrier`].
 #[raw_kernel]
 pub unsafe fn partial_shuffle(arriving: u32) {
     if raw::thread_idx().x < arriving {

@@ -76,6 +76,8 @@ mod form {
     /// it, if `work` is within LLVM's limit for inlining: about 60 operations.
     #[inline(always)]
     pub fn with_fma<V>(work: impl FnOnce() -> V) -> V {
+        /// # Safety
+        /// The CPU has the feature.
         #[target_feature(enable = "fma")]
         #[inline]
         unsafe fn by_instructions<V>(work: impl FnOnce() -> V) -> V {

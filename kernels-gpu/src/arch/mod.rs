@@ -1,5 +1,8 @@
 //! The one module that knows which target and compiler it is built for. Each form offers the same
-//! names; `gpu` holds what the two GPU compilers share.
+//! names; `gpu` holds what the two GPU compilers share. An `unsafe fn` that has a namesake in [`raw`](crate::raw)
+//! has that one's contract.
+
+#![allow(clippy::missing_safety_doc)]
 
 pub mod approximate;
 pub mod atomic;

@@ -1,6 +1,8 @@
 //! C's `printf`, for the conversions `%%`, `%s`, `%lld`, `%llu`, `%.9g` and `%.17g`. The format ends in
 //! a NUL, and each argument is a word.
 
+/// # Safety
+/// `format` ends with a 0, and `words` has a word for each of its conversions.
 #[cfg(target_os = "cuda")]
 #[inline(always)]
 pub unsafe fn printf(format: *const u8, words: *const u64) {
@@ -23,6 +25,8 @@ mod cpu {
     use std::string::{String, ToString};
     use std::{format, vec::Vec};
 
+    /// # Safety
+    /// `format` ends with a 0, and `words` has a word for each of its conversions.
     pub unsafe fn printf(format: *const u8, mut words: *const u64) {
         let (mut format, mut line) = (CStr::from_ptr(format.cast()).to_bytes(), Vec::new());
         let mut word = || {

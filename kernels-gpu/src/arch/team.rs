@@ -1,6 +1,8 @@
 //! The barriers of a team loop. A GPU thread that faults exits, and the rest of its team must not
 //! go on without it: a loop that waits for a sum to fall could then run for ever.
 
+/// # Safety
+/// Every lane of the team that has not faulted reaches this call.
 #[cfg(target_os = "cuda")]
 #[inline(always)]
 pub unsafe fn sync_team() {
@@ -15,6 +17,8 @@ pub unsafe fn sync_team() {
     }
 }
 
+/// # Safety
+/// Every lane of the warp that has not faulted reaches this call.
 #[cfg(target_os = "cuda")]
 #[inline(always)]
 pub unsafe fn sync_lanes() {

@@ -25,10 +25,11 @@ macro_rules! unrolled {
         $crate::unrolled!($index, $count, $body, 0 1 2 3)
     };
     ($index:ident, $count:expr, $body:expr, $($value:literal)*) => {{
+        let count: usize = $count;
+        assert!(count <= [$($value),*].len(), "the count is more than `unrolled!` spells out");
         #[cfg(not(target_os = "cuda"))]
         #[allow(clippy::needless_range_loop)]
         for $index in 0..$count {
-            debug_assert!($index < [$($value),*].len(), "the GPU's loop would stop short");
             $body;
         }
         $(

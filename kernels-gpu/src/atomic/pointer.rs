@@ -10,8 +10,14 @@ pub trait Atomic: Number + Operations {}
 pub trait Operations: Pod {
     type Bits: Word + Pod + Eq;
 
+    /// # Safety
+    /// As for [`atomic_add`].
     unsafe fn fetch_add(target: *mut Self, value: Self) -> Self;
+    /// # Safety
+    /// As for [`atomic_add`].
     unsafe fn fetch_min(target: *mut Self, value: Self) -> Self;
+    /// # Safety
+    /// As for [`atomic_add`].
     unsafe fn fetch_max(target: *mut Self, value: Self) -> Self;
 }
 
@@ -87,6 +93,9 @@ floats! {
 }
 
 /// Replaces the value by `change` of it. Bits are compared, so a NaN ends the loop too.
+///
+/// # Safety
+/// As for [`atomic_add`].
 #[inline(always)]
 unsafe fn update<T: Atomic>(target: *mut T, change: impl Fn(T) -> T) -> T {
     let target = target.cast::<T::Bits>();

@@ -38,6 +38,9 @@ pub unsafe fn enter<K: Kernel>(launch: &Launch<K>, form: Form) {
 }
 
 /// Runs this thread's share of a tile, and merges what it returns into `total`.
+///
+/// # Safety
+/// As for [`enter`], and these iterations are this block's.
 #[inline(always)]
 unsafe fn run_tile<K: Kernel>(
     launch: &Launch<K>,
@@ -91,6 +94,9 @@ unsafe fn run_tile<K: Kernel>(
 }
 
 /// Runs the iteration at `position`, if there is one.
+///
+/// # Safety
+/// As for [`enter`], and these iterations are this block's.
 #[inline(always)]
 unsafe fn run_one<K: Kernel>(
     launch: &Launch<K>,
@@ -112,6 +118,9 @@ unsafe fn run_one<K: Kernel>(
 }
 
 /// Every thread runs the function on its own copy of the outputs, and the first stores them.
+///
+/// # Safety
+/// As for [`enter`], and these iterations are this block's.
 #[inline(always)]
 unsafe fn run_as_team<K: Kernel>(launch: &Launch<K>, form: Form, offset: AxesOf<K>) -> StateOf<K> {
     let mut at = launch.at(offset, false, form);
@@ -128,6 +137,9 @@ unsafe fn run_as_team<K: Kernel>(launch: &Launch<K>, form: Form, offset: AxesOf<
 
 /// Takes each block's total from its first thread. The block that finishes last combines them, in
 /// an order that does not depend on which block that is.
+///
+/// # Safety
+/// Every thread of the launch reaches this call.
 #[inline(always)]
 unsafe fn combine_blocks<K: Kernel>(launch: &Launch<K>, mut total: StateOf<K>) {
     let (thread, blocks) = (arch::thread_idx().x as usize, arch::grid_dim().x);

@@ -183,6 +183,9 @@ impl<K: Kernel> Launch<K> {
     }
 
     /// Runs one iteration short of storing its outputs.
+    ///
+    /// # Safety
+    /// As for [`Self::run`].
     #[inline(always)]
     unsafe fn compute(&self, at: &At<K::Index>) -> (ParamState<K>, StateOf<K>) {
         let mut state = K::Params::begin(&self.params, at);

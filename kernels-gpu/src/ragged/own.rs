@@ -174,6 +174,8 @@ pub struct OwnLine<T> {
 }
 
 impl<T> OwnLine<T> {
+    /// # Safety
+    /// There is such a line.
     #[inline(always)]
     unsafe fn of(lines: &Lines<T>, line: usize) -> Self {
         let (first, len) = lines.locate(line);

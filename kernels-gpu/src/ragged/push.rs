@@ -10,6 +10,9 @@ use bytemuck::Pod;
 use core::marker::PhantomData;
 
 /// Adds `amount` atomically, and returns what was there.
+///
+/// # Safety
+/// `end` is valid, and all accesses to it meanwhile are atomic.
 #[inline(always)]
 unsafe fn advance(end: *mut usize, amount: isize) -> usize {
     if usize::BITS == 64 {

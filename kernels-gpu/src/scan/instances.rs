@@ -69,6 +69,7 @@ macro_rules! scans {
     ($operator:ty: $($element:ty),+ $(,)?) => {
         #[allow(dead_code)]
         const _: () = {
+            #[allow(clippy::missing_safety_doc)] // It is that of `scan_tile`.
             // No `$crate` in the function: its tokens make the entry point's name.
             #[$crate::raw_kernel(instances($(<$element, $operator>),+))]
             pub unsafe fn scan<T: ::warpweft_kernels::Pod, O: ::warpweft_kernels::Operator<T> + 'static>(

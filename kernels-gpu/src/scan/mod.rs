@@ -98,6 +98,9 @@ pub fn scan_run<T: Pod, O: Operator<T>>(
 }
 
 /// One block for each tile, with [`shared_bytes`]. `from` and `to` are the same or apart.
+///
+/// # Safety
+/// Both have the job's elements, and `tree` has [`words_for`](tile_tree::words_for) zeros.
 #[inline(always)]
 pub unsafe fn scan_tile<T: Pod, O: Operator<T>>(from: *const T, to: *mut T, tree: *mut u64, job: Job) {
     let (warp, lane) = warp_and_lane();
@@ -163,6 +166,9 @@ pub unsafe fn scan_tile<T: Pod, O: Operator<T>>(from: *const T, to: *mut T, tree
 
 /// Copies a warp's `count` elements, 32 neighbours at a time. Each side is this lane's first
 /// element and a stride.
+///
+/// # Safety
+/// Both sides have those elements.
 #[inline(always)]
 unsafe fn copy_rows<T: Pod>(from: (*const T, usize), to: (*mut T, usize), lane: usize, count: usize) {
     if (count == LANES * run_len::<T>()) & (from.1 == 1) & (to.1 == 1) {
@@ -180,6 +186,9 @@ unsafe fn copy_rows<T: Pod>(from: (*const T, usize), to: (*mut T, usize), lane: 
 }
 
 /// Each warp fetches one of `level_totals`. The first also publishes the nodes that end with this tile.
+///
+/// # Safety
+/// Every thread of the block reaches this call. The totals are in its shared memory.
 #[inline(always)]
 unsafe fn meet_other_tiles<T: Pod, O: Operator<T>>(tree: Tree, warp_totals: *const T, level_totals: *mut T) {
     let (warp, lane) = warp_and_lane();

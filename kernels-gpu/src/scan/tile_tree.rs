@@ -34,6 +34,9 @@ pub fn words_for<T>(tiles: usize) -> usize {
 }
 
 /// Scans the values of the first `count` lanes; the others' never reach the operator.
+///
+/// # Safety
+/// All 32 lanes reach this call.
 #[inline(always)]
 pub(super) unsafe fn scan_lanes<T: Pod, O: Operator<T>>(mut value: T, lane: usize, count: usize) -> T {
     for step in 0..5 {
@@ -65,6 +68,9 @@ pub(super) struct Tree {
 
 impl Tree {
     /// The levels lie one after another, each with half the room of the one before.
+    ///
+    /// # Safety
+    /// The tree has this node.
     #[inline(always)]
     unsafe fn node<T>(self, level: usize, number: usize) -> *mut u64 {
         let start = 2 * self.tiles - ((2 * self.tiles) >> level);
@@ -72,6 +78,9 @@ impl Tree {
     }
 
     /// Publishes the total of this tile's ancestor at `level`.
+    ///
+    /// # Safety
+    /// This tile is that node's last.
     #[inline(always)]
     pub unsafe fn publish<T: Pod>(self, level: usize, total: T) {
         let node = self.node::<T>(level, ancestor(self.tile, level));
@@ -81,7 +90,10 @@ impl Tree {
         });
     }
 
-    /// The total of that ancestor's earlier siblings, of which there are some. A whole warp calls it.
+    /// The total of that ancestor's earlier siblings, of which there are some.
+    ///
+    /// # Safety
+    /// All 32 lanes reach this call.
     #[inline(always)]
     pub unsafe fn total_of_siblings<T: Pod, O: Operator<T>>(self, level: usize, lane: usize) -> T {
         let count = earlier_siblings(self.tile, level);

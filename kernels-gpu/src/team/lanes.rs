@@ -231,6 +231,9 @@ impl<const N: usize> Lanes<'_, N> {
 
 /// Tells the compiler that `position` is below `count`, so that it drops the check of a slice of
 /// that length.
+///
+/// # Safety
+/// It is.
 #[inline(always)]
 unsafe fn below(position: usize, count: usize) -> usize {
     if position >= count {

@@ -2,14 +2,11 @@
 
 use anyhow::{Result, ensure};
 use warpweft::{Array, Device};
-use warpweft_kernels::{Compiled, Real};
-use warpweft_workloads_kernels::bench::{DeviationKernel, RandomiseKernel, deviation, randomise};
+use warpweft_kernels::Real;
+use warpweft_workloads_kernels::bench::{deviation, randomise};
 
 /// Random values from −1 to 1, made on the device.
-pub fn random<T: Real, const R: usize>(device: &Device, shape: [usize; R], seed: u64) -> Result<Array<T, R>>
-where
-    RandomiseKernel<T>: Compiled,
-{
+pub fn random<T: Real, const R: usize>(device: &Device, shape: [usize; R], seed: u64) -> Result<Array<T, R>> {
     let mut values = Array::zeros(device, shape.iter().product::<usize>())?;
     device.run(randomise::<T>, values.len(), (&mut values, seed))?;
     Ok(values.reshape(shape)?)
@@ -20,10 +17,7 @@ pub fn require_agreement<T: Real, const R: usize>(
     ours: &Array<T, R>,
     peers: &Array<T, R>,
     tolerance: f64,
-) -> Result<()>
-where
-    DeviationKernel<T>: Compiled,
-{
+) -> Result<()> {
     let n = ours.len();
     let (difference, scale) =
         ours.device().run(deviation::<T>, n, (&ours.view().reshape(n)?, &peers.view().reshape(n)?))?;

@@ -9,8 +9,7 @@ use anyhow::{Result, ensure};
 use std::ffi::c_void;
 use warpweft::linalg::{Cholesky, Lu, Qr};
 use warpweft::{Array, ColumnMajor, Layout, Real, Strided, blas};
-use warpweft_kernels::Compiled;
-use warpweft_workloads_kernels::bench::{DeviationKernel, RandomiseKernel, keep_upper_triangle};
+use warpweft_workloads_kernels::bench::keep_upper_triangle;
 
 const PEER: Source = source!("dense.cu", "cublas", "cusolver");
 
@@ -43,11 +42,7 @@ fn cubic(coefficient: f64, n: usize) -> Work {
     Work { amount: coefficient * (n as f64).powi(3), unit: "GFLOP/s" }
 }
 
-fn gemm<T: Real>(bench: &mut Bench, name: &str, n: usize) -> Result<()>
-where
-    RandomiseKernel<T>: Compiled,
-    DeviationKernel<T>: Compiled,
-{
+fn gemm<T: Real>(bench: &mut Bench, name: &str, n: usize) -> Result<()> {
     let (device, peer, nan) = (bench.device, bench.peer, T::from_f64(f64::NAN));
     let (a, b) =
         (random::<T, 2>(device, [n; 2], 1)?.transposed(), random::<T, 2>(device, [n; 2], 2)?.transposed());

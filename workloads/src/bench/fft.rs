@@ -8,8 +8,7 @@ use anyhow::Result;
 use std::ffi::c_void;
 use warpweft::fft::{Fft, Precision, RealFft};
 use warpweft::{Array, Pod};
-use warpweft_kernels::{Compiled, Complex};
-use warpweft_workloads_kernels::bench::{DeviationKernel, RandomiseKernel};
+use warpweft_kernels::Complex;
 
 const CUFFT: Source = source!("fft.cu", "cufft");
 
@@ -40,11 +39,7 @@ fn complex<T: Precision, const R: usize>(
     name: &str,
     shape: [usize; R],
     axes: &[usize],
-) -> Result<()>
-where
-    RandomiseKernel<T>: Compiled,
-    DeviationKernel<T>: Compiled,
-{
+) -> Result<()> {
     let plan = Fft::<T, R>::along(bench.device, shape, axes)?;
     compare(bench, name, [shape; 2], axes.len(), |signal, spectrum| plan.forward(signal, spectrum))
 }
@@ -64,11 +59,7 @@ fn compare<T: Precision, E: Pod, const R: usize>(
     [shape, spectrum_shape]: [[usize; R]; 2],
     rank: usize,
     forward: impl Fn(&Array<E, R>, &mut Array<Complex<T>, R>) -> warpweft::Result<()>,
-) -> Result<()>
-where
-    RandomiseKernel<T>: Compiled,
-    DeviationKernel<T>: Compiled,
-{
+) -> Result<()> {
     let (device, peer, queue) = (bench.device, bench.peer, bench.device.cuda_stream()?);
     let (mut signal, mut spectrum) =
         (Array::<E, R>::zeros(device, shape)?, Array::zeros(device, spectrum_shape)?);

@@ -7,8 +7,7 @@ use super::peer::{Source, call, source};
 use anyhow::{Context, Result};
 use std::ffi::c_void;
 use warpweft::{Array, Device, DeviceKind};
-use warpweft_kernels::{Compiled, Real};
-use warpweft_workloads_kernels::bench::{DeviationKernel, RandomiseKernel};
+use warpweft_kernels::Real;
 use warpweft_workloads_kernels::maths::{CALLS, FUNCTIONS, call_chain, single_call};
 
 const CUDA: Source = source!("maths.cu");
@@ -46,11 +45,7 @@ pub const ON_CPU: &[Benchmark] = &[Benchmark {
 }];
 
 /// A row for each function, and one for their geometric mean.
-fn rows<T: Real>(bench: &mut Bench, name: &str, runs: [Run<T>; FUNCTIONS.len()]) -> Result<()>
-where
-    RandomiseKernel<T>: Compiled,
-    DeviationKernel<T>: Compiled,
-{
+fn rows<T: Real>(bench: &mut Bench, name: &str, runs: [Run<T>; FUNCTIONS.len()]) -> Result<()> {
     let (device, peer) = (bench.device, bench.peer);
     let (peer_name, calls, queue) = match device.kind() {
         DeviceKind::Cpu => ("C with OpenMP", 1, std::ptr::null_mut()),

@@ -70,6 +70,9 @@ fn lint(checkout: &Checkout) -> Result<()> {
         cargo
     };
     let deny = ["--", "-D", "warnings"];
+    process::run(
+        cargo::at(&checkout.root).args(["clippy", "--package=warpweft", "--no-default-features"]).args(deny),
+    )?;
     process::run(on_workspace(&["clippy", "--all-targets"]).args(deny))?;
     process::run(on_workspace(&["clippy", "--all-targets", "--all-features"]).args(deny))?;
     process::run(on_workspace(&["doc", "--no-deps", "--all-features"]).env("RUSTDOCFLAGS", "-D warnings"))

@@ -72,12 +72,11 @@ fn compile_with_newest_rust(project: &Path) -> Result<()> {
 /// The output of `cargo package` installs, with the unpacked archives standing in for published ones.
 pub fn install_packages(checkout: &Checkout) -> Result<()> {
     let outside = Outside::new(checkout, "package")?;
-    // Cargo verifies against a temporary registry named by this path, and never unpacks a version
-    // from it twice. At a path used before, it would build today's crates on an earlier run's.
     let target_dir = outside.folder.join("target");
     let archives = target_dir.join("package");
-    let mut package = outside.cargo(&checkout.root, "package");
-    package.env("CARGO_TARGET_DIR", &target_dir).env("CARGO_PROFILE_DEV_OPT_LEVEL", "0");
+    let mut package = cargo::at(&checkout.root);
+    // Installing them builds them all.
+    package.args(["package", "--no-verify"]).env("CARGO_TARGET_DIR", &target_dir);
     let published: Vec<_> = checkout.members.iter().filter(|member| member.is_published).collect();
     package.args(published.iter().map(|member| format!("--package={}", member.name)));
     process::run(package.arg("--allow-dirty"))?;
@@ -135,7 +134,7 @@ pub fn install_from_git(checkout: &Checkout) -> Result<()> {
 /// A scratch folder away from the checkout. It is left for inspection when a check fails.
 struct Outside {
     folder: PathBuf,
-    /// The checkout's own, where the tests have already built the dependencies.
+    /// One for all these checks, so that they share their dependencies.
     target_dir: PathBuf,
     /// The checkout's `CUDA_LIBRARY_PATH`.
     cust_folder: PathBuf,
@@ -152,24 +151,18 @@ impl Outside {
         files::create_dir(&folder)?;
         Ok(Self {
             folder,
-            target_dir: checkout.target_dir.clone(),
+            target_dir: checkout.target_dir.join("outside"),
             cust_folder: checkout.root.join(".cargo/cuda"),
             compiler: compilers::prepare(None)?,
         })
     }
 
-    /// Dependencies have the workspace's dev profile, so its builds of them serve. Our own crates, which are
-    /// built anew each time, are not optimised.
+    /// Nothing is optimised, which saves minutes.
     fn cargo(&self, folder: &Path, subcommand: &str) -> Command {
         let mut cargo = cargo::at(folder);
         cargo.arg(subcommand).env("CARGO_TARGET_DIR", &self.target_dir).env_remove(compiler::VARIABLE);
-        cargo.env("CARGO_PROFILE_DEV_OPT_LEVEL", "1").env("CARGO_PROFILE_DEV_DEBUG", "false");
-        // Those of the checkout's cargo config, so that its builds of the dependencies serve.
-        cargo.env("RUSTFLAGS", "-Cllvm-args=-unroll-threshold=1000");
+        cargo.env("CARGO_PROFILE_DEV_OPT_LEVEL", "0").env("CARGO_PROFILE_DEV_DEBUG", "false");
         cargo.env("CARGO_INCREMENTAL", "0");
-        for package in ["warpweft", "warpweft-kernels", WORKLOADS, "warpweft-workloads-kernels"] {
-            cargo.arg(format!("--config=profile.dev.package.{package}.opt-level=0"));
-        }
         // A new project's config has its own.
         match folder.join(".cargo").exists() {
             true => cargo.env_remove("CUDA_LIBRARY_PATH"),

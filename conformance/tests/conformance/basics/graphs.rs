@@ -62,7 +62,7 @@ fn no_references_while_kept(device: &Device) -> Result<()> {
     let mut view = ArrayViewMut::of_slice(device, 1, &mut lent)?;
     assert_error!(
         device.record(|graph| graph.run(add_one::<f32, 1>, [1], (&mut view,))),
-        Error::Invalid { .. },
+        Error::NotRecordable { .. },
         "lent"
     );
 

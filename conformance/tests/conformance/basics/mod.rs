@@ -7,6 +7,7 @@ pub mod driver;
 mod faults;
 mod forms;
 mod graphs;
+mod library;
 mod loops;
 mod maths;
 mod order;
@@ -26,6 +27,7 @@ pub const MODULES: &[&[warpweft_conformance::Case]] = &[
     faults::CASES,
     forms::CASES,
     graphs::CASES,
+    library::CASES,
     loops::CASES,
     maths::CASES,
     order::CASES,

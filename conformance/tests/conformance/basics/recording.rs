@@ -111,7 +111,7 @@ fn calls_that_need_the_host_are_named(device: &Device) -> Result<()> {
         ("sync", &|| device.sync()),
     ];
     for (name, call) in calls {
-        assert_error!(device.record(|_| call()), Error::Invalid { .. }, name, "graph");
+        assert_error!(device.record(|_| call()), Error::NotRecordable { .. }, name, "graph");
         call()?;
     }
     Ok(())

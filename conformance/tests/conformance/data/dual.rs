@@ -72,9 +72,9 @@ fn graphs_cannot_reach_it(device: &Device) -> Result<()> {
 
     let (mut x, mut y) = (Dual::new(Array::zeros(device, 3)?)?, Array::zeros(device, 3)?);
     let writes = device.record(|graph| graph.run(count_on, 3, (&mut x.on_device_mut()?.view_mut(), 1)));
-    assert_error!(writes, Error::Invalid { .. }, "graph");
+    assert_error!(writes, Error::NotRecordable { .. }, "graph");
     let reads = device.record(|graph| graph.run(spread_first, 3, (&mut y, &x.on_device()?)));
-    assert_error!(reads, Error::Invalid { .. }, "graph");
+    assert_error!(reads, Error::NotRecordable { .. }, "graph");
     Ok(())
 }
 

@@ -54,7 +54,7 @@ fn misuses_are_errors(device: &Device) -> Result<()> {
     assert_error!(Device::cpu().with_buffer(&x, 6, |_| Ok(())), Error::Invalid { .. }, "not a GPU");
     let recorded =
         device.with_buffer_mut(&mut x, 6, |mut x| device.record(|graph| graph.run(count_on, 6, (&mut x, 1))));
-    assert_error!(recorded, Error::Invalid { .. }, "graph");
+    assert_error!(recorded, Error::NotRecordable { .. }, "graph");
     let empty = Array::zeros(device, 0)?;
     let faulted = device.with_buffer_mut(&mut x, 6, |mut x| device.run(spread_first, 6, (&mut x, &empty)));
     assert_error!(faulted, Error::Fault(_), "spread_first");

@@ -129,12 +129,12 @@ fn paths_too_long_for_the_type_are_errors(device: &Device) -> Result<()> {
     let edges = |weight| [(0, 1, weight), (1, 2, weight)];
     assert_error!(
         shortest_paths(&mut matrix::<u32>(device, 3, &edges(3e9))?),
-        Error::Invalid { .. },
+        Error::Overflow { .. },
         "node 0 to node 2 overflows u32"
     );
     assert_error!(
         shortest_paths(&mut matrix::<f32>(device, 3, &edges(3e38))?),
-        Error::Invalid { .. },
+        Error::Overflow { .. },
         "overflows f32"
     );
     let with_a_short_cut = [(0, 1, 3e9), (1, 2, 3e9), (0, 2, 7.0)];

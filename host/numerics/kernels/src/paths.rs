@@ -200,6 +200,9 @@ impl<T: Length> Place<T> {
     }
 
     /// Nodes past the last have no edges.
+    ///
+    /// # Safety
+    /// No other block writes the tile meanwhile.
     #[inline(always)]
     unsafe fn load(&self) -> Patch<T> {
         let mut patch = [Aligned16([T::NONE; 4]); 8];
@@ -217,6 +220,8 @@ impl<T: Length> Place<T> {
         patch
     }
 
+    /// # Safety
+    /// No other block uses the tile meanwhile.
     #[inline(always)]
     unsafe fn store(&self, patch: &Patch<T>) {
         if self.plain {
@@ -234,6 +239,9 @@ impl<T: Length> Place<T> {
 }
 
 /// Takes the paths through all pivots, from the two tiles in shared memory.
+///
+/// # Safety
+/// A barrier has followed the writing of those.
 #[inline(always)]
 unsafe fn relax<T: Length>(patch: &mut Patch<T>, [band, quad]: [usize; 2]) {
     let to_pivots = raw::shared::<Quad<T>>().add(band * 8 * ROW_QUADS);
@@ -252,6 +260,9 @@ unsafe fn relax<T: Length>(patch: &mut Patch<T>, [band, quad]: [usize; 2]) {
 
 /// Plain Floyd-Warshall within the tile. Each pivot's row and column go through shared memory, in
 /// two places by turns, so that one barrier serves a pivot.
+///
+/// # Safety
+/// Every thread of the block reaches this call.
 #[inline(always)]
 unsafe fn close<T: Length>(patch: &mut Patch<T>, [band, quad]: [usize; 2]) {
     raw::sync_block();

@@ -177,6 +177,9 @@ unsafe fn substitute<T: Real>(u: Block<T>, x: Block<T>) -> Result<()> {
 }
 
 /// A pivot that is not positive leaves 0 or NaN on the diagonal.
+///
+/// # Safety
+/// `a` is written: see [`Block`].
 unsafe fn factor_on_gpu<T: Real>(a: Block<T>) -> Result<()> {
     let n = a.shape()[0];
     let tops = Aligned::unwritten(a.device, [TRIANGLE, n])?;
@@ -189,6 +192,9 @@ unsafe fn factor_on_gpu<T: Real>(a: Block<T>) -> Result<()> {
 }
 
 /// Factors the leading columns of a matrix from their diagonal down, by halves.
+///
+/// # Safety
+/// Both are written: see [`Block`].
 unsafe fn factor_columns<T: Real>(a: Block<T>, tops: Block<T>) -> Result<()> {
     let [rows, columns] = a.shape();
     // SAFETY: the caller's promise, and the halves are apart.

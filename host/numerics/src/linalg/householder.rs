@@ -88,6 +88,9 @@ impl<T: Real> Reflections<T> {
     }
 
     /// Makes the reflections of some columns, by halves.
+    ///
+    /// # Safety
+    /// Nothing else uses the factors meanwhile.
     unsafe fn factor(&self, Range { start, end }: Range<usize>, panels: &mut Factoring) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe {
@@ -109,6 +112,9 @@ impl<T: Real> Reflections<T> {
     }
 
     /// Works out VᵀV of the reflections in `columns`, and applies them to the later ones up to `end`.
+    ///
+    /// # Safety
+    /// As for [`Self::factor`].
     unsafe fn reduce(&self, columns: Range<usize>, end: usize) -> Result<()> {
         let (vectors, gram) = (self.vectors(columns.clone())?, self.gram(columns.clone()));
         let later = self.factors.block().rows(columns.start..).columns(columns.end..end);
@@ -121,6 +127,9 @@ impl<T: Real> Reflections<T> {
 }
 
 /// B −= V S⁻¹ Vᵀ B.
+///
+/// # Safety
+/// B is written: see [`Block`].
 unsafe fn reflect<T: Real>(v: Block<T>, s: Triangle<T>, b: Block<T>) -> Result<()> {
     let amounts = Aligned::unwritten(b.device, [v.shape()[1], b.shape()[1]])?;
     // SAFETY: the caller's promise, and `amounts` is new.
@@ -132,6 +141,9 @@ unsafe fn reflect<T: Real>(v: Block<T>, s: Triangle<T>, b: Block<T>) -> Result<(
 }
 
 /// What [`qr_panel`] does, on one thread. The panel's rows are contiguous.
+///
+/// # Safety
+/// The panel is in host memory, and is written: see [`Block`].
 unsafe fn factor_on_cpu<T: Real>(panel: Block<T>) {
     let [rows, columns] = panel.shape();
     for j in 0..columns {

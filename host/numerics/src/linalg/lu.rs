@@ -225,6 +225,9 @@ pub(super) fn inverse_order(order: &Array<u32, 1>) -> Result<Array<u32, 1>> {
 }
 
 /// Returns the order of the rows and the number of swaps.
+///
+/// # Safety
+/// `a` is written: see [`Block`].
 unsafe fn factor_on_gpu<T: Real>(a: Block<T>, panels: Panels) -> Result<(Vec<u32>, usize)> {
     let n = a.shape()[0];
     let mut elimination = Elimination { a, panels, pivots: Array::zeros(a.device, n)? };
@@ -250,6 +253,9 @@ struct Elimination<'a, T> {
 
 impl<T: Real> Elimination<'_, T> {
     /// Factors some columns from their diagonal down, by halves. Rows are always swapped whole.
+    ///
+    /// # Safety
+    /// As for [`factor_on_gpu`].
     unsafe fn factor(&mut self, Range { start, end }: Range<usize>) -> Result<()> {
         let (a, device) = (self.a, self.a.device);
         // SAFETY: the caller's promise; the blocks that are written are apart from those read.

@@ -112,6 +112,9 @@ impl<'a, T: Real> Product<'a, T> {
     }
 
     /// Adds up two products of half the depth, so that rounding errors grow slowly with it.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run).
     unsafe fn by_halves(self, engine: Engine) -> Result<()> {
         let (Self { a, b, c, alpha, .. }, half) = (self, self.a.shape()[1] / 2);
         // SAFETY: the caller's promise, and `second` is new.
@@ -124,6 +127,8 @@ impl<'a, T: Real> Product<'a, T> {
         }
     }
 
+    /// # Safety
+    /// As for [`run`](Self::run).
     unsafe fn share_out(self, hardware: Hardware) -> Result<()> {
         let ([m, n], device) = (self.c.shape(), self.c.device);
         let has_large = match size_of::<T>() {
@@ -154,6 +159,8 @@ impl<'a, T: Real> Product<'a, T> {
         device.run(sum_slices::<T>, [m, n], (&mut c, &slices, self.alpha, self.beta))
     }
 
+    /// # Safety
+    /// As for [`run`](Self::run), with room after C for each further slice.
     unsafe fn launch(self, hardware: Hardware, Plan { edge, slices, slice_depth }: Plan) -> Result<()> {
         let ([m, n], device) = (self.c.shape(), self.c.device);
         let tiles = [m, n].map(|extent| extent.div_ceil(edge));
@@ -198,6 +205,9 @@ impl<'a, T: Real> Product<'a, T> {
 }
 
 /// C = β C, where β = 0 overwrites.
+///
+/// # Safety
+/// C is written: see [`Block`].
 unsafe fn scale<T: Real>(c: Block<T>, beta: T) -> Result<()> {
     if beta == T::ONE {
         return Ok(());

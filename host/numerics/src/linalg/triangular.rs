@@ -75,6 +75,8 @@ impl<'a, T: Real> Triangle<'a, T> {
         }
     }
 
+    /// # Safety
+    /// As for [`solve`](Self::solve).
     unsafe fn substitute(self, b: Block<T>) -> Result<()> {
         let factor = T::from_f64(match self.diagonal {
             Diagonal::Stored => 1.0,

@@ -25,6 +25,8 @@ pub unsafe fn run<T: Length>(cpu: Native, step: &Step, matrix: &mut ArrayViewMut
     })
 }
 
+/// # Safety
+/// As for [`update`], on a CPU that has AVX2.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
 unsafe fn update_with_avx2<T: Length>(step: &Step, task: &Task, matrix: *mut T) {
@@ -32,6 +34,8 @@ unsafe fn update_with_avx2<T: Length>(step: &Step, task: &Task, matrix: *mut T) 
     unsafe { update(step, task, matrix) }
 }
 
+/// # Safety
+/// `step` describes `matrix`, and no other thread has this task.
 #[inline(always)]
 unsafe fn update<T: Length>(step: &Step, task: &Task, matrix: *mut T) {
     // The start and the length of each row that the matrix has of a tile.

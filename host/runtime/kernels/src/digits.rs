@@ -22,6 +22,9 @@ mod gpu {
     }
 
     /// Atomically adds 1 to one of `counters`, which are in shared memory.
+    ///
+    /// # Safety
+    /// There is such a counter.
     #[inline(always)]
     pub unsafe fn count(counters: *mut u32, which: u32) {
         let first: u64;
@@ -30,7 +33,10 @@ mod gpu {
     }
 
     /// A bit for each lane with the same `byte`. Eight votes are quicker than `match.any`, whose
-    /// time grows with the number of different values. All 32 lanes call it.
+    /// time grows with the number of different values.
+    ///
+    /// # Safety
+    /// All 32 lanes reach this call.
     #[inline(always)]
     pub unsafe fn lanes_with_same(byte: u32) -> u32 {
         let agreeing = |bit: u32| {
@@ -61,11 +67,16 @@ mod cpu {
     }
 
     /// An emulated block stays on one CPU thread.
+    ///
+    /// # Safety
+    /// There is such a counter.
     #[inline(always)]
     pub unsafe fn count(counters: *mut u32, which: u32) {
         *counters.add(which as usize) += 1;
     }
 
+    /// # Safety
+    /// All 32 lanes reach this call.
     #[track_caller]
     pub unsafe fn lanes_with_same(byte: u32) -> u32 {
         warpweft_kernels::__runtime::exchange(byte, |_, shown_by| {

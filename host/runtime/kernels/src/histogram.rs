@@ -50,6 +50,9 @@ impl Bins {
 }
 
 /// Adds to `counts`. Shared memory has a `u32` for each bin, unless they are over [`SHARED_BINS`].
+///
+/// # Safety
+/// `values` has `len` elements `stride` apart, and `edges` and `counts` are those of `bins`.
 #[raw_kernel(threads = 256, min_blocks = 4, instances(u32, i32, f32, u64, i64, f64))]
 pub unsafe fn count_bins<T: Number>(
     values: *const T,

@@ -28,6 +28,9 @@ fn segment(flags: Flags) -> Option<usize> {
 }
 
 /// A bit for this lane's flag in each row of 32.
+///
+/// # Safety
+/// `keep` has the `flags`.
 #[inline(always)]
 unsafe fn own_flags(keep: *const u8, flags: Flags, segment: usize) -> u32 {
     let (first, mut bits) = (segment * SEGMENT + warp_and_lane().1, 0);
@@ -44,6 +47,9 @@ unsafe fn own_flags(keep: *const u8, flags: Flags, segment: usize) -> u32 {
 }
 
 /// Writes each segment's number of flags that are set.
+///
+/// # Safety
+/// `keep` has the `flags`, and there is a warp and a count for each segment.
 #[raw_kernel(threads = 256)]
 pub unsafe fn count_kept(keep: *const u8, flags: Flags, counts: *mut usize) {
     if let Some(segment) = segment(flags) {
@@ -64,6 +70,8 @@ struct Kept {
 }
 
 impl Kept {
+    /// # Safety
+    /// All 32 lanes reach this call. The arguments are as for [`list_kept`].
     #[inline(always)]
     unsafe fn of(keep: *const u8, flags: Flags, offsets: *const usize, segment: usize) -> Self {
         let (warp, lane) = warp_and_lane();
@@ -85,6 +93,8 @@ impl Kept {
         Self { first: segment * SEGMENT, list, count, target }
     }
 
+    /// # Safety
+    /// `slot` is below the count.
     #[inline(always)]
     unsafe fn position(&self, slot: usize) -> usize {
         self.first + usize::from(*self.list.add(slot))
@@ -92,6 +102,9 @@ impl Kept {
 }
 
 /// Writes the positions of the flags that are set.
+///
+/// # Safety
+/// As for [`count_kept`], with [`SHARED_BYTES`]. `offsets` is the scan of its counts, and `to` has room for their total.
 #[raw_kernel(threads = 256)]
 pub unsafe fn list_kept(keep: *const u8, flags: Flags, offsets: *const usize, to: *mut usize) {
     if let Some(segment) = segment(flags) {
@@ -104,6 +117,9 @@ pub unsafe fn list_kept(keep: *const u8, flags: Flags, offsets: *const usize, to
 }
 
 /// Copies the kept elements, which have `words` words each and are `stride` words apart.
+///
+/// # Safety
+/// As for [`list_kept`], and `from` has an element for each flag.
 #[raw_kernel(threads = 256, instances(u8, u32, u64))]
 pub unsafe fn copy_kept<W: Pod>(
     keep: *const u8,

@@ -55,6 +55,9 @@ pub struct Pass {
 }
 
 /// Adds up the rows of totals. Shared memory has a `u32` for each word of them.
+///
+/// # Safety
+/// There are `len` keys, and `totals` has [`TOTAL_ROWS`] rows of zeros.
 #[raw_kernel(threads = 256, instances(u32, u64))]
 pub unsafe fn count_digits<K: Word>(keys: *const K, len: usize, order: Order, totals: *mut u64) {
     let (thread, counters) = (raw::thread_idx().x as usize, raw::shared::<u32>());
@@ -90,6 +93,10 @@ pub unsafe fn count_digits<K: Word>(keys: *const K, len: usize, order: Order, to
 /// and [`shared_bytes`]. A lone tile needs no scratch memory, and may be sorted in place.
 ///
 /// Without `NANS` it serves only integers, and saves the registers that let a third block run.
+///
+/// # Safety
+/// There is a block for each tile, with [`shared_bytes`]. The arrays have the pass's length, and unless there is one
+/// tile, the two sides are apart and `scratch` is as [`count_digits`] and the earlier passes left it.
 #[raw_kernel(
     threads = 256,
     // Three wherever both compilers manage without spills.
@@ -187,6 +194,9 @@ pub unsafe fn sort_by_digit<K: Word, V: Pod, const ITEMS: usize, const NANS: boo
 
 /// Turns the warps' counts of this thread's digit into positions in the sorted tile. Returns where
 /// the digit starts, and how many keys have it, `missing` ones aside.
+///
+/// # Safety
+/// Every thread of the block reaches this call.
 #[inline(always)]
 unsafe fn place_warps(tables: *mut Tables, column: Column, missing: u32) -> (u32, u32) {
     let (mut before, mut padded) = ([0; WARPS], 0);
@@ -202,6 +212,9 @@ unsafe fn place_warps(tables: *mut Tables, column: Column, missing: u32) -> (u32
 }
 
 /// The whole block calls it, with a barrier between one call and the next.
+///
+/// # Safety
+/// `tables` is the block's shared memory.
 #[inline(always)]
 unsafe fn sum_of_lower_digits<T: Word>(tables: *mut Tables, value: T) -> T {
     let (warp, lane) = warp_and_lane();
@@ -241,6 +254,8 @@ impl Column {
         }
     }
 
+    /// # Safety
+    /// The column is this thread's.
     #[inline(always)]
     unsafe fn report_own(self, count: u32) {
         if raw::block_idx().x > 0 {
@@ -249,6 +264,9 @@ impl Column {
     }
 
     /// Where this tile's first key with the digit goes. The whole block calls it.
+    ///
+    /// # Safety
+    /// `tables` is the block's shared memory, and the count has been reported.
     #[inline(always)]
     unsafe fn target(self, tables: *mut Tables, start: u32, count: u32) -> usize {
         if raw::grid_dim().x == 1 {
@@ -261,6 +279,9 @@ impl Column {
     }
 
     /// Adds the counts of earlier tiles, back to one that knows where its own keys end, as tile 0 does.
+    ///
+    /// # Safety
+    /// This is not tile 0.
     #[inline(always)]
     unsafe fn look_back(self) -> u64 {
         let (mut sum, mut last_added) = (0_u64, self.mailbox);

@@ -16,7 +16,7 @@ pub(crate) enum CudaUnpooled {}
 
 macro_rules! unreachable_methods {
     ($([$($signature:tt)*])*) => {$(
-        #[allow(unused_variables)]
+        #[allow(unused_variables, clippy::missing_safety_doc)]
         pub $($signature)* {
             unreachable!("no GPU opens without the `cuda` feature")
         }

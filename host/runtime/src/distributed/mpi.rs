@@ -91,6 +91,8 @@ impl Mpi {
         })
     }
 
+    /// # Safety
+    /// The memory is valid, and is left alone until the request has been waited for.
     pub unsafe fn receive(&self, from: usize, data: *mut u8, bytes: usize) -> Request {
         // SAFETY: the caller's promise.
         let irecv =
@@ -99,6 +101,9 @@ impl Mpi {
     }
 
     /// `all` has room for each rank's `own`.
+    ///
+    /// # Safety
+    /// The memory is valid, and is left alone until the request has been waited for.
     pub unsafe fn all_gather(&self, channel: Channel, own: &[u8], all: *mut u8) -> Request {
         let bytes = int(own.len());
         // SAFETY: the caller's promise.
@@ -108,6 +113,9 @@ impl Mpi {
     }
 
     /// Both hold a number for each rank.
+    ///
+    /// # Safety
+    /// The memory is valid, and is left alone until the request has been waited for.
     pub unsafe fn all_to_all(&self, given: *const usize, taken: *mut usize) -> Request {
         let bytes = int(size_of::<usize>());
         // SAFETY: the caller's promise.

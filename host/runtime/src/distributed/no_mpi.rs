@@ -9,7 +9,7 @@ pub(super) struct Request;
 
 macro_rules! unreachable_methods {
     ($([$($signature:tt)*])*) => {$(
-        #[allow(unused_variables)]
+        #[allow(unused_variables, clippy::missing_safety_doc)]
         pub $($signature)* {
             unreachable!("a world has one rank without the `mpi` feature")
         }

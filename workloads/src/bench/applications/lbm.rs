@@ -8,18 +8,12 @@ use crate::bench::peer::call;
 use anyhow::Result;
 use std::ffi::c_void;
 use warpweft::Fortran;
-use warpweft_kernels::{Compiled, Real};
-use warpweft_workloads_kernels::applications::lbm::{LbmStepKernel, lbm_step};
-use warpweft_workloads_kernels::bench::{DeviationKernel, RandomiseBetweenKernel};
+use warpweft_kernels::Real;
+use warpweft_workloads_kernels::applications::lbm::lbm_step;
 
 const OMEGA: f64 = 1.25;
 
-pub fn step<T: Real>(bench: &mut Bench, name: &str, n: usize) -> Result<()>
-where
-    LbmStepKernel<T>: Compiled,
-    RandomiseBetweenKernel<T>: Compiled,
-    DeviationKernel<T>: Compiled,
-{
+pub fn step<T: Real>(bench: &mut Bench, name: &str, n: usize) -> Result<()> {
     let (device, queue, shape) = (bench.device, stream_of(bench.device)?, Fortran([n, n, n, 19]));
     let f = random_between::<T>(device, 19 * n.pow(3), 0.02, 0.08, 1)?.reshape(shape)?;
     compare_builds(

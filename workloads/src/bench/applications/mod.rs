@@ -17,8 +17,8 @@ use super::peer::{Build, Source, source};
 use anyhow::Result;
 use libloading::Library;
 use warpweft::{Array, Device, DeviceKind, Pod};
-use warpweft_kernels::{Compiled, Real};
-use warpweft_workloads_kernels::bench::{DeviationKernel, RandomiseBetweenKernel, randomise_between};
+use warpweft_kernels::Real;
+use warpweft_workloads_kernels::bench::randomise_between;
 
 const BUILDS: &[Build] = &[Build::Plain, Build::Unfused];
 const HYDRO: Source = Source { builds: BUILDS, ..source!("hydro.cu") };
@@ -100,10 +100,13 @@ fn poisoned<E: Pod>(device: &Device, len: usize) -> Result<Array<E, 1>> {
     Ok(Array::filled(device, len, poison)?)
 }
 
-fn random_between<T: Real>(device: &Device, len: usize, low: f64, high: f64, seed: u64) -> Result<Array<T, 1>>
-where
-    RandomiseBetweenKernel<T>: Compiled,
-{
+fn random_between<T: Real>(
+    device: &Device,
+    len: usize,
+    low: f64,
+    high: f64,
+    seed: u64,
+) -> Result<Array<T, 1>> {
     let mut values = Array::zeros(device, len)?;
     device.run(randomise_between::<T>, len, (&mut values, low, high, seed))?;
     Ok(values)
@@ -114,10 +117,7 @@ fn require_parts_agree<T: Real, E: Pod>(
     ours: &Array<E, 1>,
     theirs: &Array<E, 1>,
     tolerance: f64,
-) -> Result<()>
-where
-    DeviationKernel<T>: Compiled,
-{
+) -> Result<()> {
     let parts = |array: &Array<E, 1>| {
         let elements = array.to_vec()?;
         let parts: &[T] = bytemuck::cast_slice(&elements);

@@ -100,6 +100,8 @@ impl<T> Run<T> {
     }
 }
 
+/// # Safety
+/// `a` has `left` elements, and so has `x` unless `ones`.
 #[inline(always)]
 unsafe fn dot<T: Real>(mut a: Run<T>, mut x: Run<T>, ones: bool, mut left: usize) -> T {
     let mut sum = T::ZERO;
@@ -134,6 +136,9 @@ unsafe fn dot<T: Real>(mut a: Run<T>, mut x: Run<T>, ones: bool, mut left: usize
 }
 
 /// Gives lane 0 the sum over the threads whose numbers differ from its own only in `lane_mask`.
+///
+/// # Safety
+/// Every thread of the block reaches this call. Shared memory has a `T` for each.
 #[inline(always)]
 unsafe fn add_lanes<T: Real>(mut sum: T, thread: u32, lane_mask: u32) -> T {
     for bit in 0..5 {

@@ -184,8 +184,10 @@ struct Row<T> {
     weight: T,
 }
 
-/// Gives the first of a row's lanes the sum of its `len` products from `start`. The whole warp
-/// calls it together.
+/// Gives the first of a row's lanes the sum of its `len` products from `start`.
+///
+/// # Safety
+/// All 32 lanes reach this call. The products are in shared memory.
 #[inline(always)]
 unsafe fn add_row<T: Real>(products: *const T, start: u32, len: u32, lane_bits: u32) -> T {
     let (lane, lanes) = (raw::lane(), 1 << lane_bits);
@@ -217,6 +219,8 @@ unsafe fn add_row<T: Real>(products: *const T, start: u32, len: u32, lane_bits: 
     sum
 }
 
+/// # Safety
+/// All 32 lanes reach this call.
 #[inline(always)]
 unsafe fn add_over_warp<T: Real>(mut sum: T) -> T {
     for level in 0..5 {
@@ -226,6 +230,9 @@ unsafe fn add_over_warp<T: Real>(mut sum: T) -> T {
 }
 
 /// Only the first thread gets the result, which saves a barrier and most of the loads.
+///
+/// # Safety
+/// Every thread of the block reaches this call. It has [`SHARED_ELEMENTS`].
 #[inline(always)]
 unsafe fn add_over_block<T: Real>(values: [T; 2]) -> [T; 2] {
     let slots = raw::shared::<T>().add(padded(TILE)).cast::<[T; 2]>();

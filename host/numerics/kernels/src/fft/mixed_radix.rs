@@ -27,16 +27,22 @@ struct Stage<T> {
 }
 
 impl<T: Real> Stage<T> {
+    /// # Safety
+    /// The line has this element.
     #[inline(always)]
     unsafe fn get(&self, element: u32) -> Complex<T> {
         read(self.from.add(self.share.slot(element) as usize))
     }
 
+    /// # Safety
+    /// The line has this element, and no other thread writes it.
     #[inline(always)]
     unsafe fn put(&self, element: u32, value: Complex<T>) {
         write(self.to.add(self.share.slot(element) as usize), value);
     }
 
+    /// # Safety
+    /// `R` is the stage's radix, and a barrier has followed the writing of its input.
     #[inline(always)]
     unsafe fn butterflies<const R: usize>(&self)
     where
@@ -64,6 +70,8 @@ impl<T: Real> Stage<T> {
         }
     }
 
+    /// # Safety
+    /// As for [`Self::butterflies`].
     #[inline(always)]
     unsafe fn run(&self, radix: u32) {
         match radix {
@@ -81,6 +89,9 @@ impl<T: Real> Stage<T> {
     }
 
     /// Brings the line to where this stage reads it.
+    ///
+    /// # Safety
+    /// `input` and `table` are the pass's.
     #[inline(always)]
     unsafe fn fetch(&self, pass: &Pass, input: Line<T>, table: *const Complex<T>) {
         let mut share = self.share;
@@ -94,6 +105,9 @@ impl<T: Real> Stage<T> {
     }
 
     /// Stores the line that this stage wrote.
+    ///
+    /// # Safety
+    /// `output` and `table` are the pass's, and a barrier has followed the last stage.
     #[inline(always)]
     unsafe fn deliver(&self, pass: &Pass, output: Line<T>, table: *const Complex<T>) {
         if pass.to.form == Side::HALF_SPECTRUM {

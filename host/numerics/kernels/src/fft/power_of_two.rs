@@ -35,6 +35,8 @@ impl Swizzle {
         Self { shift, mask: (banks - 1) & !(run - 1) }
     }
 
+    /// # Safety
+    /// The line has this element.
     #[inline(always)]
     unsafe fn place<T>(self, share: &Share, element: u32) -> *mut Complex<T> {
         let slot = share.slot(element);
@@ -43,6 +45,9 @@ impl Swizzle {
 }
 
 /// The one stage that may have a smaller radix comes first, where nothing is turned.
+///
+/// # Safety
+/// Nothing else uses the line's shared memory meanwhile.
 #[inline(always)]
 unsafe fn first_stage<T: Real, const R: usize>(share: &Share, swizzle: Swizzle, values: &Values<T>)
 where
@@ -55,6 +60,8 @@ where
     });
 }
 
+/// # Safety
+/// The line has these elements, and no other thread writes them.
 #[inline(always)]
 unsafe fn put_group<T: Real, const R: usize>(
     share: &Share,
@@ -67,6 +74,9 @@ unsafe fn put_group<T: Real, const R: usize>(
 }
 
 /// All stages. The last changes from the share that suits the input to the one that suits the output.
+///
+/// # Safety
+/// Every thread of the block reaches this call. `roots` are the pass's.
 #[inline(always)]
 unsafe fn transform<T: Real>(
     pass: &Pass,

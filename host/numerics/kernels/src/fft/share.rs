@@ -13,6 +13,9 @@ use warpweft_kernels::{Complex, Real};
 struct Aligned8<V>(V);
 
 /// Reads a number that is aligned to its whole size, in one instruction.
+///
+/// # Safety
+/// `from` can be read, and is so aligned.
 #[inline(always)]
 pub unsafe fn read<T: Real>(from: *const Complex<T>) -> Complex<T> {
     match size_of::<T>() {
@@ -22,6 +25,9 @@ pub unsafe fn read<T: Real>(from: *const Complex<T>) -> Complex<T> {
 }
 
 /// The counterpart of [`read`].
+///
+/// # Safety
+/// `to` can be written, and is so aligned.
 #[inline(always)]
 pub unsafe fn write<T: Real>(to: *mut Complex<T>, value: Complex<T>) {
     match size_of::<T>() {
@@ -40,6 +46,9 @@ macro_rules! divide {
 pub(super) use divide;
 
 /// Turns the values of butterfly `k` of a stage, from the pass's `roots`.
+///
+/// # Safety
+/// `roots` has this stage's, and `k` is below `done`.
 #[inline(always)]
 pub unsafe fn turn_stage<T: Real, const R: usize>(
     values: &mut [Complex<T>; R],
@@ -123,6 +132,9 @@ impl Positions {
 
     /// Multiplies the values by their weights, whose imaginary parts are multiplied by `sign`.
     /// Four weights are read at once, as more would not fit the registers.
+    ///
+    /// # Safety
+    /// `weights` has an element for each position.
     #[inline(always)]
     unsafe fn weigh<T: Real, const N: usize>(
         &self,
@@ -163,16 +175,23 @@ impl<T: Real> Line<T> {
     }
 
     /// Element `first + j·spacing`. Kept apart, the two terms cost one addition for each `j`.
+    ///
+    /// # Safety
+    /// The line has this element.
     #[inline(always)]
     unsafe fn at(&self, first: u32, j: usize, spacing: u32) -> *mut Complex<T> {
         self.first.add(first as usize * self.step).add(j * (spacing as usize * self.step))
     }
 
+    /// # Safety
+    /// The line has this element.
     #[inline(always)]
     pub unsafe fn get(&self, first: u32, j: usize, spacing: u32) -> Complex<T> {
         self.scaled(read(self.at(first, j, spacing)))
     }
 
+    /// # Safety
+    /// The line has this element, and no other thread uses it.
     #[inline(always)]
     pub unsafe fn put(&self, first: u32, j: usize, spacing: u32, value: Complex<T>) {
         write(self.at(first, j, spacing), self.scaled(value));
@@ -188,6 +207,9 @@ impl<T: Real> Line<T> {
     }
 
     /// Loads `N` values of a share, times their weights.
+    ///
+    /// # Safety
+    /// This is the pass's input, and `weights` is its table.
     #[inline(always)]
     pub unsafe fn load_weighted<const N: usize>(
         &self,
@@ -205,6 +227,9 @@ impl<T: Real> Line<T> {
     }
 
     /// Loads `N` values of a share in any form. `WHOLE` promises that the line has them all.
+    ///
+    /// # Safety
+    /// This is the pass's input, and `table` is its table.
     #[inline(always)]
     pub unsafe fn load<const N: usize, const WHOLE: bool>(
         &self,
@@ -240,6 +265,9 @@ impl<T: Real> Line<T> {
     }
 
     /// Stores `N` values of a share, times the conjugates of any weights.
+    ///
+    /// # Safety
+    /// This is the pass's output, and `weights` is its table.
     #[inline(always)]
     pub unsafe fn store<const N: usize, const WHOLE: bool>(
         &self,
@@ -265,6 +293,9 @@ impl<T: Real> Line<T> {
     }
 
     /// Stores a half spectrum, from the whole line's transform in `staged`.
+    ///
+    /// # Safety
+    /// This is the pass's output, `roots` is its table, and a barrier has followed the writing of `staged`.
     #[inline(always)]
     pub unsafe fn store_half_spectrum(
         &self,
@@ -286,6 +317,9 @@ impl<T: Real> Line<T> {
 }
 
 /// Turns the values as a later stage of a long transform does.
+///
+/// # Safety
+/// `twists` are the pass's.
 #[inline(always)]
 unsafe fn twist<T: Real, const N: usize>(
     pass: &Pass,
@@ -304,6 +338,9 @@ unsafe fn twist<T: Real, const N: usize>(
 }
 
 /// One of the whole axis's roots of unity.
+///
+/// # Safety
+/// `twists` are the pass's, and `power` is below the axis's length.
 #[inline(always)]
 unsafe fn long_root<T: Real>(pass: &Pass, twists: *const Complex<T>, power: usize) -> Complex<T> {
     let fine = 1_usize << pass.twist_bits;

@@ -21,6 +21,9 @@ struct Vector<T>([T; TRIANGLE]);
 
 impl<T: Real> Vector<T> {
     /// Reads the first `len` elements of a row.
+    ///
+    /// # Safety
+    /// The matrix has them.
     #[inline(always)]
     unsafe fn load(matrix: Matrix<T>, row: usize, len: usize) -> Self {
         let mut values = [T::ZERO; TRIANGLE];
@@ -35,6 +38,9 @@ impl<T: Real> Vector<T> {
     }
 
     /// Subtracts `factor` times `column` from the first `4 * RUNS` elements, and drops the first.
+    ///
+    /// # Safety
+    /// `column` has that many elements, and is aligned to 16 bytes.
     #[inline(always)]
     unsafe fn advance<const RUNS: usize>(&mut self, factor: T, column: *const T) {
         unrolled!(run < RUNS, up to 16 => {

@@ -108,6 +108,8 @@ pub unsafe fn substitute_vectors<T: Real>(
     });
 }
 
+/// # Safety
+/// `post` is a word of the mailbox, which a block that has started will post.
 #[inline(always)]
 unsafe fn wait_for(post: *mut u64) -> u32 {
     loop {

@@ -132,6 +132,8 @@ const fn order_is_open<K: Kernel>() -> bool {
 
 #[cfg(target_arch = "x86_64")]
 fn vectorised<K: Kernel, const REVERSED: bool>() -> Stretch<K> {
+    /// # Safety
+    /// As for [`stretch`], on a CPU that has these features.
     #[target_feature(enable = "avx2,fma")]
     unsafe fn avx2<K: Kernel, const REVERSED: bool>(
         launch: &Launch<K>,
@@ -145,6 +147,8 @@ fn vectorised<K: Kernel, const REVERSED: bool>() -> Stretch<K> {
         }
     }
 
+    /// # Safety
+    /// As for [`stretch`], on a CPU that has these features.
     #[target_feature(enable = "avx512vl,avx512dq,avx512bw")]
     unsafe fn avx512<K: Kernel, const REVERSED: bool>(
         launch: &Launch<K>,
@@ -170,6 +174,8 @@ fn vectorised<K: Kernel, const REVERSED: bool>() -> Stretch<K> {
     baseline::<K, true, REVERSED>
 }
 
+/// # Safety
+/// As for [`stretch`].
 unsafe fn baseline<K: Kernel, const PLAIN: bool, const REVERSED: bool>(
     launch: &Launch<K>,
     range: Range<usize>,
@@ -181,6 +187,9 @@ unsafe fn baseline<K: Kernel, const PLAIN: bool, const REVERSED: bool>(
 
 /// With `PLAIN`, the loop order is `REVERSED` or the kernel's own, and a loop over threads is
 /// [`Space::unit`].
+///
+/// # Safety
+/// As for [`run`], and no other call has this range.
 #[inline(always)]
 unsafe fn stretch<K: Kernel, const PLAIN: bool, const REVERSED: bool>(
     launch: &Launch<K>,
@@ -214,6 +223,8 @@ struct Runner<'a, K: Kernel, const PLAIN: bool> {
 impl<K: Kernel, const PLAIN: bool> Runner<'_, K, PLAIN> {
     const FASTEST: usize = Space::<AxesOf<K>>::FASTEST;
 
+    /// # Safety
+    /// See the type.
     #[inline(always)]
     unsafe fn iteration(&self, position: AxesOf<K>) -> Option<StateOf<K>> {
         let unit = PLAIN && !Launch::<K>::ITERATION_PER_TILE;
@@ -225,6 +236,9 @@ impl<K: Kernel, const PLAIN: bool> Runner<'_, K, PLAIN> {
     }
 
     /// Runs the positions that differ from `position` only in being `along` the fastest axis.
+    ///
+    /// # Safety
+    /// See the type.
     #[inline(always)]
     unsafe fn line(&self, position: AxesOf<K>, along: Range<usize>) {
         if const { !(PLAIN && K::Params::STAGES) } {
@@ -251,6 +265,8 @@ impl<K: Kernel, const PLAIN: bool> Runner<'_, K, PLAIN> {
         }
     }
 
+    /// # Safety
+    /// See the type.
     #[inline(always)]
     unsafe fn plain_line(&self, position: AxesOf<K>, along: Range<usize>) {
         for along in along {
@@ -260,6 +276,9 @@ impl<K: Kernel, const PLAIN: bool> Runner<'_, K, PLAIN> {
     }
 
     /// Runs positions by their number in loop order.
+    ///
+    /// # Safety
+    /// See the type.
     #[inline(always)]
     unsafe fn positions(&self, range: Range<usize>) {
         let count = self.launch.space.count;
@@ -292,6 +311,9 @@ impl<K: Kernel, const PLAIN: bool> Runner<'_, K, PLAIN> {
     }
 
     /// The total that a GPU block would reach.
+    ///
+    /// # Safety
+    /// See the type.
     #[inline(always)]
     unsafe fn block(&self, block: u32) -> StateOf<K> {
         let space = &self.launch.space;

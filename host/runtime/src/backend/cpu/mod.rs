@@ -167,6 +167,8 @@ impl Cpu {
         self.profiled(Activity::Kernel(K::NAME), 0, || unsafe { self.run(launch, grid) })
     }
 
+    /// # Safety
+    /// As for [`Self::launch`].
     unsafe fn run<K: Kernel>(&self, launch: &Launch<K>, grid: &Grid) -> Result<()> {
         if const { matches!(K::Mode::KIND, ModeKind::Raw) } || self.emulates() {
             if let Some(limit) =

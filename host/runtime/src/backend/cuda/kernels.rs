@@ -93,6 +93,8 @@ impl Cuda {
         self.profiled(Activity::Kernel(entry), 0, self.stream, start)
     }
 
+    /// # Safety
+    /// The context is bound, and the function is sound with this grid and these parameters.
     #[inline]
     unsafe fn start(&self, function: CUfunction, grid: &Grid, parameters: &[*const c_void]) -> Result<()> {
         let Grid { blocks, threads, shared_bytes, cooperative } = *grid;

@@ -43,6 +43,9 @@ impl<T, const EDGE: usize> Staging for Lines<T, EDGE> {
 }
 
 /// `N` runs that are evenly spread over a line, the first at `first` in the first line.
+///
+/// # Safety
+/// They lie in a stage that has arrived.
 #[inline(always)]
 unsafe fn runs<T: Real, const EDGE: usize, const N: usize>(first: u32, depth: usize) -> [[T; 4]; N] {
     let mut runs = [[T::ZERO; 4]; N];
@@ -66,6 +69,9 @@ fn add_products<T: Real, const ROWS: usize, const GROUPS: usize, const RUNS: usi
 }
 
 /// A thread has sums in `ROWS` = `EDGE / 8` rows, which are `GROUPS` groups of 4, and `RUNS` runs.
+///
+/// # Safety
+/// The whole block of a product reaches this call, with the threads and shared memory of its kernel.
 #[inline(always)]
 unsafe fn multiply<
     T: Real,

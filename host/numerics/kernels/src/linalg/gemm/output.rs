@@ -24,6 +24,9 @@ impl<const GROUP: usize, const N: usize> Places<GROUP, N> {
     }
 
     /// Writes α `sums` + β C. Loads come in batches before their stores, which they cannot pass.
+    ///
+    /// # Safety
+    /// `c` is this block's tile, which nothing else uses.
     #[inline(always)]
     pub unsafe fn store<T: Real, const ROWS: usize, const RUNS: usize>(
         &self,
@@ -51,6 +54,8 @@ impl<const GROUP: usize, const N: usize> Places<GROUP, N> {
         }
     }
 
+    /// # Safety
+    /// The row is whole and aligned.
     #[inline(always)]
     unsafe fn add_whole_row<T: Real, const RUNS: usize>(
         &self,
@@ -64,6 +69,8 @@ impl<const GROUP: usize, const N: usize> Places<GROUP, N> {
         });
     }
 
+    /// # Safety
+    /// As for [`Self::store`].
     #[inline(always)]
     unsafe fn store_clipped_row<T: Real, const RUNS: usize>(
         &self,

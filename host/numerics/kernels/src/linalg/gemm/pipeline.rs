@@ -71,6 +71,9 @@ impl Stream {
     }
 
     /// Starts copying the thread's element `x` of a stage. What lies outside the operand becomes 0.
+    ///
+    /// # Safety
+    /// No thread still reads the stage that is filled.
     #[inline(always)]
     unsafe fn fetch<T: Real, S: Staging, const SM: u32>(&mut self, stage: u32, x: u32) {
         let rows = if self.depth_left > 0 { self.rows } else { 0 };
@@ -102,12 +105,18 @@ impl<T: Real, S: Staging, const SM: u32> Pipeline<T, S, SM> {
     const LAST_STAGE: u32 = (stages(SM) - 1) * 2 * S::BYTES;
 
     /// Where the first stages of A and of B start.
+    ///
+    /// # Safety
+    /// This is a raw kernel.
     #[inline(always)]
     pub unsafe fn starts() -> [u32; 2] {
         [shared_start(), shared_start() + S::BYTES]
     }
 
     /// Returns once the first stage can be read.
+    ///
+    /// # Safety
+    /// The whole block of a product reaches this call, with the threads and shared memory of its kernel.
     #[inline(always)]
     pub unsafe fn start(tile: &Tile<T>) -> Self {
         let mut pipeline = Self {
@@ -128,6 +137,9 @@ impl<T: Real, S: Staging, const SM: u32> Pipeline<T, S, SM> {
     }
 
     /// Starts one of `parts` equal parts of the copies that fill the free stage.
+    ///
+    /// # Safety
+    /// No thread still reads the stage that is filled.
     #[inline(always)]
     pub unsafe fn fetch(&mut self, part: usize, parts: usize) {
         unrolled!(x < 2 * COPIES as usize, up to 16 => {
@@ -141,6 +153,8 @@ impl<T: Real, S: Staging, const SM: u32> Pipeline<T, S, SM> {
         }
     }
 
+    /// # Safety
+    /// Every thread of the block reaches this call.
     #[inline(always)]
     pub unsafe fn advance(&mut self) {
         await_all_but_two_groups::<SM>();
@@ -151,6 +165,9 @@ impl<T: Real, S: Staging, const SM: u32> Pipeline<T, S, SM> {
     }
 
     /// If all stages have been read, waits for the zeros that were fetched past the end.
+    ///
+    /// # Safety
+    /// As for [`Self::start`].
     #[inline(always)]
     pub unsafe fn finish(&self) -> bool {
         if self.stages_left == 0 {

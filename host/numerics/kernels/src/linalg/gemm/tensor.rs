@@ -47,6 +47,9 @@ impl<const EDGE: usize> Staging for Cells<EDGE> {
 }
 
 /// A lane's elements of `N / 4` blocks of 8 rows, from `row` on. `first` is its place in the first cell.
+///
+/// # Safety
+/// They lie in a stage that has arrived.
 #[inline(always)]
 unsafe fn fragment<const EDGE: usize, const N: usize>(first: u32, row: usize) -> [f64; N] {
     let mut fragment = [0.0; N];
@@ -57,6 +60,9 @@ unsafe fn fragment<const EDGE: usize, const N: usize>(first: u32, row: usize) ->
 }
 
 /// A thread has sums in `ROWS` = `EDGE / 16` rows.
+///
+/// # Safety
+/// The whole block of a product reaches this call, with the threads and shared memory of its kernel.
 #[inline(always)]
 unsafe fn multiply<const EDGE: usize, const ROWS: usize, const SM: u32>(tile: Tile<f64>, factors: [f64; 2]) {
     let (warp, lane) = (raw::thread_idx().x / 32, raw::thread_idx().x % 32);

@@ -30,6 +30,8 @@ impl Candidate {
         }
     }
 
+    /// # Safety
+    /// All 32 lanes reach this call.
     #[inline(always)]
     unsafe fn best_of_warp(mut self) -> Self {
         unrolled!(level < 5, up to 8 => {

@@ -23,17 +23,24 @@ pub(super) struct Mail {
 }
 
 impl Mail {
+    /// # Safety
+    /// `mailbox` has [`MAILBOX_WORDS`], which were 0 when the factorisation began.
     #[inline(always)]
     pub unsafe fn new(mailbox: *mut u64, column: u32) -> Self {
         Self { words: mailbox.add(column as usize % 2 * (MAILBOX_WORDS / 2)), tag: column + 1 }
     }
 
     /// The two words of a slot are in different halves of the message, so that a warp's are adjacent.
+    ///
+    /// # Safety
+    /// There is such a message, and such a slot.
     #[inline(always)]
     unsafe fn word(self, message: u32, slot: u32, half: usize) -> *mut u64 {
         self.words.add((message * 2 * SLOTS as u32 + slot) as usize + half * SLOTS)
     }
 
+    /// # Safety
+    /// There is such a slot, and only this thread posts it.
     #[inline(always)]
     pub unsafe fn post(self, message: u32, slot: u32, value: u64) {
         let tag = u64::from(self.tag) << 32;
@@ -42,6 +49,9 @@ impl Mail {
     }
 
     /// Waits for up to four slots at once. A message from `messages` on gives 0.
+    ///
+    /// # Safety
+    /// There are such slots, and they will be posted.
     #[inline(always)]
     pub unsafe fn receive<const N: usize>(self, wanted: [(u32, u32); N], messages: u32) -> [u64; N] {
         loop {

@@ -85,12 +85,20 @@ struct Slab<T> {
 /// What LU and QR do differently.
 trait Method<T>: Copy {
     /// Fills in the board's pivot row and divisor, and finishes row `j`.
+    ///
+    /// # Safety
+    /// The whole block of a panel reaches this call, and `j` is one of its columns.
     unsafe fn choose(self, slab: Slab<T>, mail: Mail, j: u32);
     /// Posts about column `j`, which is up to date. The workers are still updating their later ones.
+    ///
+    /// # Safety
+    /// The whole block of a panel reaches this call, and `j` is one of its columns.
     unsafe fn post(self, slab: Slab<T>, mail: Mail, j: u32);
 }
 
 impl<T: Real> Slab<T> {
+    /// # Safety
+    /// The slab has this element.
     #[inline(always)]
     unsafe fn at(self, row: u32, column: u32) -> *mut T {
         self.first.add(row as usize * self.stride + column as usize)
@@ -123,6 +131,8 @@ impl<T: Real> Slab<T> {
         }
     }
 
+    /// # Safety
+    /// Every thread of the block reaches this call. `other` has this shape.
     #[inline(always)]
     unsafe fn copy_to(self, other: Self) {
         let lane = self.lane;
@@ -133,6 +143,9 @@ impl<T: Real> Slab<T> {
     }
 
     /// Posts a row as a message. One warp calls it.
+    ///
+    /// # Safety
+    /// The slab has this row, and the message is this block's to post.
     #[inline(always)]
     unsafe fn post_row(self, mail: Mail, message: u32, row: u32) {
         let value = if self.lane < self.columns { *self.at(row, self.lane) } else { T::ZERO };
@@ -141,6 +154,9 @@ impl<T: Real> Slab<T> {
 
     /// Turns column `j` below the diagonal into multipliers, and updates the next column first so
     /// that the leader can go on with it.
+    ///
+    /// # Safety
+    /// The whole block of a panel reaches this call, and `j` is one of its columns.
     #[inline(always)]
     unsafe fn eliminate(self, j: u32) {
         let (start, lane) = (self.rows_from(j + 1), self.lane);
@@ -165,6 +181,8 @@ impl<T: Real> Slab<T> {
         }
     }
 
+    /// # Safety
+    /// Every thread of the block reaches this call. `mailbox` is as for [`Mail::new`].
     #[inline(always)]
     unsafe fn take_steps(self, method: impl Method<T>, plan: PanelPlan, mailbox: *mut u64) {
         for step in plan.first_step..plan.last_step + 1 {
@@ -191,6 +209,9 @@ fn from_word<T: Real>(word: u64) -> T {
 }
 
 /// The panel's rows are contiguous, and it has at least as many rows as columns.
+///
+/// # Safety
+/// The grid and shared memory are the plan's, and `mailbox` is as for [`Mail::new`].
 #[inline(always)]
 unsafe fn factor<T: Real>(method: impl Method<T>, panel: Matrix<T>, plan: PanelPlan, mailbox: *mut u64) {
     let first_row = raw::block_idx().x * plan.slab_rows;
