@@ -74,7 +74,7 @@ pub unsafe fn relay(totals: *mut u32, x: View<u32, 1>, positions: View<u32, 1>) 
     totals.add(block).write_volatile(before + mine);
 }
 
-pub const PARTIAL_BARRIER_LINE: u32 = line!() + 4;
+pub const PARTIAL_BARRIER_LINE: u32 = line!() + 6;
 /// # Safety
 /// It runs in the emulator, which reports the mistake.
 #[raw_kernel]
