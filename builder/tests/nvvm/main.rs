@@ -172,11 +172,21 @@ fn a_short_loop_that_ends_with_a_check_keeps_its_array_in_registers() {
 
 #[test]
 #[ignore = "needs the nvvm compiler"]
-fn an_endless_loop_is_kept_and_an_endless_recursion_is_refused() {
+fn an_endless_loop_or_tail_call_is_kept() {
     let code = "#[inline(never)] fn bottomless(x: u32) -> u32 { bottomless(x) }
                 #[kernel] pub unsafe fn k(x: u32, out: *mut u32) { *out = bottomless(x); }";
-    assert_has(&refusal("endless", "", code), &["bottomless`, which can call itself"]);
+    let ptx = files::read(&build("endless", "", code).unwrap().join("k.ptx")).unwrap();
+    assert!(ptx.contains("bra.uni") && !ptx.contains("ret;") && !ptx.contains("st.global"), "{ptx}");
     assert_has(&mended("endless_loop"), &["halt"]);
+}
+
+#[test]
+#[ignore = "needs the nvvm compiler"]
+fn recursion_that_needs_a_stack_is_refused() {
+    let code =
+        "fn branches(x: u32) -> u32 { if x < 2 { x } else { branches(x - 1) / branches(x - 2).max(1) } }
+                #[kernel] pub unsafe fn k(x: u32, out: *mut u32) { *out = branches(x); }";
+    assert_has(&refusal("recursive", "", code), &["branches`, which can call itself"]);
 }
 
 #[test]
