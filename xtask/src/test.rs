@@ -49,11 +49,11 @@ pub fn test(checkout: &Checkout, forced: Option<Compiler>) -> Result<()> {
         process::run(tests.env("PTXAS", Ptxas::prepare()?.0))?;
     }
 
-    heading("The library's tests, without the cuda feature");
+    heading("The library's tests, with no features");
     process::run(cargo::at(&checkout.root).args([
         "test",
         "--package=warpweft",
-        "--package=warpweft-runtime",
+        "--no-default-features",
         "--tests",
     ]))?;
 

@@ -13,6 +13,8 @@ use warpweft_build::compiler::{self, Compiler};
 use warpweft_build::error::Result;
 use warpweft_build::process;
 
+type Step<'a> = (&'a str, &'a (dyn Fn() -> Result<()> + Sync));
+
 pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
     let only: Option<String> = arguments.option("--only")?;
     let checker: Option<PathBuf> = arguments.option("--answers")?;
@@ -22,7 +24,7 @@ pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
     // Elsewhere a missing MPI only skips tests.
     let mpi = Mpi::find()?;
 
-    let steps: [(&str, &dyn Fn() -> Result<()>); 8] = [
+    let steps: [Step; 8] = [
         ("format", &|| process::run(cargo::at(&checkout.root).args(["fmt", "--all", "--check"]))),
         ("setup", &|| set_up(checkout, &mpi)),
         ("lint", &|| lint(checkout)),
@@ -40,12 +42,21 @@ pub fn run(checkout: &Checkout, mut arguments: Arguments) -> Result<()> {
     }
 
     let start = Instant::now();
-    for (name, step) in steps {
-        if only.as_ref().is_none_or(|only| only == name) {
+    let in_order = |steps: &[Step]| {
+        let mut chosen = steps.iter().filter(|(name, _)| only.as_ref().is_none_or(|only| only == name));
+        chosen.try_for_each(|(name, step)| {
             heading(format!("CI step `{name}`, after {} s", start.elapsed().as_secs()));
-            step()?;
-        }
-    }
+            step()
+        })
+    };
+    let [format, setup, lint, test, workloads, outside @ ..] = steps;
+    in_order(&[format, setup])?;
+    // Kernels compile on one core, and the steps outside the checkout have a target folder of their own.
+    std::thread::scope(|scope| {
+        let outside = scope.spawn(|| in_order(&outside));
+        in_order(&[lint, test, workloads])?;
+        outside.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })?;
     heading(format!("Passed in {} s", start.elapsed().as_secs()));
     Ok(())
 }
