@@ -8,6 +8,7 @@ use warpweft_conformance::{GPU, Random};
 cases![on_smaller_cards on warpweft::DeviceKind::Emulated,
     cholesky_around_the_blocks,
     lu_around_the_blocks,
+    lu_takes_the_first_of_equal_pivots_in_any_block,
     qr_around_the_blocks,
     least_squares_of_tall_and_wide_matrices,
     determinants_are_those_of_known_matrices,
@@ -34,6 +35,31 @@ fn cholesky_around_the_blocks(device: &Device) -> Result<()> {
 
 fn lu_around_the_blocks(device: &Device) -> Result<()> {
     at_sizes(device, lu::<f32>, lu::<f64>)
+}
+
+/// Every step is exact, and most of its candidates tie, so the factors and the order are those of the textbook.
+fn lu_takes_the_first_of_equal_pivots_in_any_block(device: &Device) -> Result<()> {
+    let (n, random) = (417, &mut Random(3));
+    // Each column has a 1 and at most one −1, which keeps every element at 0 or ±1.
+    let mut shuffled: Vec<_> = (0..n).collect();
+    (1..n).for_each(|i| shuffled.swap(i, random.below(i + 1)));
+    let other: Vec<_> = (0..n).map(|j| j + 1 + random.below(n - j)).collect();
+    let element = |i: usize, j: usize| f64::from(shuffled[i] == j) - f64::from(shuffled[i] == other[j]);
+    let mut rows: Vec<(u32, Vec<f64>)> =
+        (0..n).map(|i| (i as u32, (0..n).map(|j| element(i, j)).collect())).collect();
+    for j in 0..n {
+        let pivot = (j..n).find(|&i| rows[i].1[j] != 0.0).expect("the matrix is regular");
+        rows.swap(j, pivot);
+        let top = rows[j].1.clone();
+        for (_, row) in &mut rows[j + 1..] {
+            let multiplier = row[j] / top[j];
+            row.iter_mut().zip(&top).for_each(|(element, above)| *element -= multiplier * above);
+        }
+    }
+    let factors = Lu::new(&Matrix::from_fn([n, n], element).on::<f32>(device)?)?;
+    assert_eq!(factors.row_order().to_vec()?, rows.iter().map(|row| row.0).collect::<Vec<_>>());
+    assert_eq!(Matrix::of(&factors.u()?)?, Matrix::from_fn([n, n], |i, j| rows[i].1[j]));
+    Ok(())
 }
 
 fn qr_around_the_blocks(device: &Device) -> Result<()> {

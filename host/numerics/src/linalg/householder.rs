@@ -7,7 +7,7 @@ use super::block::{Aligned, Block, Change, halve};
 use super::panel::Panels;
 use super::product::Product;
 use super::triangular::{Diagonal, Triangle};
-use numerics_kernels::linalg::{PANEL, Part, Reflection, qr_panel};
+use numerics_kernels::linalg::{PANEL, Part, Reflection};
 use std::ops::Range;
 use warpweft_kernels::Real;
 use warpweft_runtime::Result;
@@ -37,7 +37,7 @@ impl<T: Real> Reflections<T> {
         let (device, [m, n]) = (&factors.block().device.clone(), factors.block().shape());
         let mut panels = match device.engine() {
             Engine::Native(cpu) => Factoring::Native(cpu),
-            Engine::Gpu(hardware) => Factoring::Gpu(Panels::new(device, hardware)?),
+            Engine::Gpu(hardware) => Factoring::Gpu(Panels::for_qr(device, hardware, m)?),
         };
         let made = Self { grams: Aligned::unwritten(device, [m.min(n), m.min(n).min(GROUP)])?, factors };
         for group in made.groups() {
@@ -104,9 +104,7 @@ impl<T: Real> Reflections<T> {
             let panel = self.factors.block().rows(start..).columns(start..end);
             match panels {
                 Factoring::Native(cpu) => cpu.call("qr_panel", || factor_on_cpu(panel)),
-                Factoring::Gpu(panels) => panels.factor(panel, start, |grid, plan, mailbox| {
-                    panel.device.launch(qr_panel::<T>, grid, (panel.matrix, plan, mailbox))
-                })?,
+                Factoring::Gpu(panels) => panels.qr(panel, start)?,
             }
             Ok(())
         }

@@ -8,7 +8,7 @@ use super::scales::{Balance, Scales};
 use super::solution::Work;
 use super::triangular::{Diagonal, Triangle};
 use super::{checks, determinant, native};
-use numerics_kernels::linalg::{PANEL, Part, SWAP_SHARED_BYTES, SWAP_THREADS, TRIANGLE, lu_panel, swap_rows};
+use numerics_kernels::linalg::{PANEL, Part, SWAP_SHARED_BYTES, SWAP_THREADS, TRIANGLE, swap_rows};
 use std::ops::Range;
 use warpweft_kernels::Real;
 use warpweft_runtime::library::{Engine, require_room};
@@ -83,7 +83,9 @@ impl<T: Real> Lu<T> {
         let (order, swaps) = unsafe {
             match a.device.engine() {
                 Engine::Native(cpu) => native::lu(cpu, factors.block()),
-                Engine::Gpu(hardware) => factor_on_gpu(factors.block(), Panels::new(a.device, hardware)?)?,
+                Engine::Gpu(hardware) => {
+                    factor_on_gpu(factors.block(), Panels::for_lu(a.device, hardware, a.shape()[0])?)?
+                }
             }
         };
         // Elimination carries whatever is not finite to the diagonal.
@@ -261,10 +263,7 @@ impl<T: Real> Elimination<'_, T> {
         // SAFETY: the caller's promise; the blocks that are written are apart from those read.
         unsafe {
             if end - start <= PANEL {
-                let panel = a.rows(start..).columns(start..end);
-                self.panels.factor(panel, start, |grid, plan, mailbox| {
-                    device.launch(lu_panel::<T>, grid, (panel.matrix, plan, mailbox, &mut self.pivots))
-                })?;
+                self.panels.lu(a.rows(start..).columns(start..end), start, &mut self.pivots)?;
                 let grid = Grid::new(a.shape()[1].div_ceil(PANEL) as u32, SWAP_THREADS)
                     .shared_bytes(SWAP_SHARED_BYTES);
                 return device.launch(swap_rows::<T>, grid, (a.matrix, start, &self.pivots));

@@ -1,6 +1,8 @@
 //! PTX instructions that only these kernels need, each with a form for the emulator.
 
 #[cfg(feature = "linalg")]
+pub mod pivots;
+#[cfg(feature = "linalg")]
 pub mod staging;
 mod streaming;
 

@@ -4,6 +4,7 @@
 //! up by one as it updates them, so that the loop over steps needs no unrolling.
 
 use super::matrix::Matrix;
+use crate::arch::pivots::inverse_root;
 use warpweft_kernels::raw::Aligned16;
 use warpweft_kernels::raw::Verbatim;
 use warpweft_kernels::unrolled;
@@ -17,24 +18,33 @@ pub const SUBSTITUTION_SHARED: usize = TRIANGLE * TRIANGLE;
 pub const CHOLESKY_SHARED: usize = 2 * TRIANGLE;
 
 /// Past its end a vector holds arbitrary values, which never get as far as the front.
-struct Vector<T>([T; TRIANGLE]);
+pub(super) struct Vector<T, const N: usize>(pub [T; N]);
 
-impl<T: Real> Vector<T> {
+impl<T: Real> Vector<T, TRIANGLE> {
     /// Reads the first `len` elements of a row.
     ///
     /// # Safety
     /// The matrix has them.
     #[inline(always)]
     unsafe fn load(matrix: Matrix<T>, row: usize, len: usize) -> Self {
-        let mut values = [T::ZERO; TRIANGLE];
+        let (mut values, mut at) = ([T::ZERO; TRIANGLE], matrix.at(row, 0));
         unrolled!(run < TRIANGLE / 4, up to 16 => {
             unrolled!(e < 4, up to 4 => {
-                if 4 * run + e < len {
-                    values[4 * run + e] = *matrix.at(row, 4 * run + e);
+                if ((4 * run + e) as u32) < len as u32 {
+                    values[4 * run + e] = *at;
                 }
+                at = raw::settled(at.wrapping_offset(matrix.column_stride) as usize) as *mut T;
             });
         });
         Self(values)
+    }
+}
+
+impl<T: Real, const N: usize> Vector<T, N> {
+    /// Drops the first element.
+    #[inline(always)]
+    pub fn shift(&mut self) {
+        unrolled!(e < N - 1 => self.0[e] = self.0[e + 1]);
     }
 
     /// Subtracts `factor` times `column` from the first `4 * RUNS` elements, and drops the first.
@@ -42,7 +52,7 @@ impl<T: Real> Vector<T> {
     /// # Safety
     /// `column` has that many elements, and is aligned to 16 bytes.
     #[inline(always)]
-    unsafe fn advance<const RUNS: usize>(&mut self, factor: T, column: *const T) {
+    pub unsafe fn advance<const RUNS: usize>(&mut self, factor: T, column: *const T) {
         unrolled!(run < RUNS, up to 16 => {
             let Aligned16(others) = *column.cast::<Aligned16<[T; 4]>>().add(run);
             unrolled!(e < 4, up to 4 => {
@@ -110,7 +120,7 @@ pub unsafe fn substitute<T: Real>(
     });
 }
 
-/// Factors the square at the top of `panel` into `top`, and solves for the rows below it in place.
+/// Factors the square at the top of `panel` into `top`, whose diagonal gets the squares, and solves for the rows below it in place.
 /// Every block factors the square for itself, which is why that cannot be overwritten yet.
 ///
 /// # Safety
@@ -135,11 +145,10 @@ pub unsafe fn cholesky_panel<T: Real>(
             *column.add(thread.wrapping_sub(j) % TRIANGLE) = x.0[0];
         }
         raw::sync_block();
-        let root = math::sqrt(*column);
-        let inverse = T::ONE / root;
+        let inverse = inverse_root(*column);
         let solved = x.0[0] * inverse;
         if j < stored {
-            *to.offset(j as isize * stride) = if row == j { root } else { solved };
+            *to.offset(j as isize * stride) = if row == j { x.0[0] } else { solved };
         }
         (solved * inverse, column)
     });
@@ -157,6 +166,7 @@ pub unsafe fn place_triangles<T: Real>(
     let j = raw::block_idx().x as usize;
     let i = j - j % TRIANGLE + raw::thread_idx().x as usize;
     if (j..a.rows).contains(&i) {
-        *a.at(i, j) = *tops.at(i, j % TRIANGLE);
+        let value = *tops.at(i, j % TRIANGLE);
+        *a.at(i, j) = if i == j { math::sqrt(value) } else { value };
     }
 }

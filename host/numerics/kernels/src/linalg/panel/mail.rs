@@ -3,17 +3,16 @@
 //! Each half of a number travels in one 64-bit word with the number of its column. A reader that
 //! sees that tag has the value too, so there is no fence and no flag, and one trip through L2.
 
-use warpweft_kernels::raw;
 use warpweft_kernels::unrolled;
-
-pub const MAX_PANEL_BLOCKS: usize = 128;
 
 /// A row of the panel and two more numbers, in whole cache lines.
 const SLOTS: usize = 40;
 
-/// The mailbox starts as zeros. It has a message for each block and one for the diagonal's row, twice
-/// over: no block gets two columns ahead of another, as it needs everyone's message for each.
-pub const MAILBOX_WORDS: usize = 2 * (MAX_PANEL_BLOCKS + 1) * SLOTS * 2;
+/// The mailbox starts as zeros. It has each message twice over: no block gets two columns ahead of another, as it
+/// needs everyone's message for each.
+pub const fn mailbox_words(messages: usize) -> usize {
+    2 * messages * SLOTS * 2
+}
 
 /// The messages about one column of the matrix.
 #[derive(Clone, Copy)]
@@ -24,10 +23,10 @@ pub(super) struct Mail {
 
 impl Mail {
     /// # Safety
-    /// `mailbox` has [`MAILBOX_WORDS`], which were 0 when the factorisation began.
+    /// `mailbox` has [`mailbox_words`], which were 0 when the factorisation began.
     #[inline(always)]
     pub unsafe fn new(mailbox: *mut u64, column: u32) -> Self {
-        Self { words: mailbox.add(column as usize % 2 * (MAILBOX_WORDS / 2)), tag: column + 1 }
+        Self { words: mailbox.add(column as usize % 2 * 2 * SLOTS), tag: column + 1 }
     }
 
     /// The two words of a slot are in different halves of the message, so that a warp's are adjacent.
@@ -36,7 +35,7 @@ impl Mail {
     /// There is such a message, and such a slot.
     #[inline(always)]
     unsafe fn word(self, message: u32, slot: u32, half: usize) -> *mut u64 {
-        self.words.add((message * 2 * SLOTS as u32 + slot) as usize + half * SLOTS)
+        self.words.add((message * 4 * SLOTS as u32 + slot) as usize + half * SLOTS)
     }
 
     /// # Safety
@@ -71,7 +70,9 @@ impl Mail {
             if arrived {
                 return values;
             }
-            raw::spin();
+            // No panel faults, and on a GPU looking for one would double the time between two reads.
+            #[cfg(not(target_os = "cuda"))]
+            warpweft_kernels::raw::spin();
         }
     }
 }

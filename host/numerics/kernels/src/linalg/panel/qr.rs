@@ -1,7 +1,10 @@
 //! Householder reflections. One exchange gives the products of a column with itself and with all
 //! later ones, which is enough both to make its reflection and to apply it.
 
-use super::{board, factor, from_word, to_word, Mail, Matrix, Method, PanelPlan, Slab, PANEL, WORKERS};
+use super::mail::Mail;
+use super::slab::{board, Slab, Slabs, WORKERS};
+use super::{from_word, to_word, Steps, PANEL};
+use crate::linalg::Matrix;
 use warpweft_kernels::raw::Verbatim;
 use warpweft_kernels::unrolled;
 use warpweft_kernels::{math, raw, raw_kernel, Real};
@@ -36,65 +39,85 @@ impl<T: Real> Reflection<T> {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Reflecting;
-
-impl<T: Real> Method<T> for Reflecting {
-    #[inline(always)]
-    unsafe fn post(self, slab: Slab<T>, mail: Mail, j: u32) {
-        let (lane, mut sum) = (slab.lane, T::ZERO);
-        if slab.warp > 0 {
-            if (lane >= j) & (lane < slab.columns) {
-                let read = |row| [*slab.at(row, j), *slab.at(row, lane)];
-                slab.each_row(slab.rows_from(j + 1), read, |_, [x, y]| sum = math::mul_add(x, y, sum));
-            }
-            board!(T, own_sums, (slab.warp - 1) * PANEL as u32 + lane) = sum;
+/// Posts about column `j`, which is up to date. The workers are still updating their later ones.
+///
+/// # Safety
+/// The whole block of a panel reaches this call, and `j` is one of its columns.
+#[inline(always)]
+unsafe fn post<T: Real>(slab: Slab<T>, mail: Mail, j: u32) {
+    let (lane, mut sum) = (slab.lane, T::ZERO);
+    if slab.warp > 0 {
+        if (lane >= j) & (lane < slab.columns) {
+            let read = |row| [*slab.at(row, j), *slab.at(row, lane)];
+            slab.each_row(slab.rows_from(j + 1), read, |_, [x, y]| sum = math::mul_add(x, y, sum));
         }
-        raw::sync_block();
-        if slab.warp == 0 {
-            let total = sum_of_sixteen(|worker| board!(T, own_sums, worker * PANEL + lane as usize));
-            mail.post(raw::block_idx().x, lane, to_word(total));
-            if raw::block_idx().x == 0 {
-                slab.post_row(mail, raw::grid_dim().x, j);
-            }
+        board!(T, own_sums, (slab.warp - 1) * PANEL as u32 + lane) = sum;
+    }
+    raw::sync_block();
+    if slab.warp == 0 {
+        let total = sum_of_sixteen(|worker| board!(T, own_sums, worker * PANEL + lane as usize));
+        mail.post(raw::block_idx().x, lane, to_word(total));
+        if raw::block_idx().x == 0 {
+            let head = if lane < slab.columns { *slab.at(j, lane) } else { T::ZERO };
+            mail.post(raw::grid_dim().x, lane, to_word(head));
         }
     }
+}
 
-    #[inline(always)]
-    unsafe fn choose(self, slab: Slab<T>, mail: Mail, j: u32) {
-        let (blocks, lane) = (raw::grid_dim().x, slab.lane);
-        let (mut first, mut sum) = (slab.warp, T::ZERO);
-        while first <= blocks {
-            let from = |n: usize| (first + n as u32 * (1 + WORKERS), lane);
-            let words = mail.receive([from(0), from(1), from(2), from(3)], blocks + 1);
-            unrolled!(n < 4, up to 4 => {
-                if from(n).0 == blocks {
-                    board!(T, diagonal_row, lane) = from_word(words[n]);
-                } else {
-                    sum += from_word(words[n]);
-                }
-            });
-            first += 4 * (1 + WORKERS);
+/// Fills in the board's pivot row and divisor, and finishes row `j`.
+///
+/// # Safety
+/// The whole block of a panel reaches this call, and `j` is one of its columns.
+#[inline(always)]
+unsafe fn choose<T: Real>(slab: Slab<T>, mail: Mail, j: u32) {
+    let (blocks, lane) = (raw::grid_dim().x, slab.lane);
+    let (mut first, mut sum) = (slab.warp, T::ZERO);
+    while first <= blocks {
+        let from = |n: usize| (first + n as u32 * (1 + WORKERS), lane);
+        let words = mail.receive([from(0), from(1), from(2), from(3)], blocks + 1);
+        unrolled!(n < 4, up to 4 => {
+            if from(n).0 == blocks {
+                board!(T, diagonal_row, lane) = from_word(words[n]);
+            } else {
+                sum += from_word(words[n]);
+            }
+        });
+        first += 4 * (1 + WORKERS);
+    }
+    board!(T, received_sums, slab.warp * PANEL as u32 + lane) = sum;
+    raw::sync_block();
+    if slab.warp > 0 {
+        return;
+    }
+    let product =
+        sum + sum_of_sixteen(|worker| board!(T, received_sums, (1 + worker) * PANEL + lane as usize));
+    let reflection = Reflection::new(board!(T, diagonal_row, j), raw::shuffle(product, j));
+    if (lane < j) | (lane >= slab.columns) {
+        return;
+    }
+    let head = board!(T, diagonal_row, lane);
+    let loss = reflection.loss(head, product);
+    board!(T, pivot_row, lane) = loss;
+    if lane == j {
+        board!(T, divisor, 0) = reflection.divisor;
+    }
+    if raw::block_idx().x == 0 {
+        *slab.at(j, lane) = if lane == j { reflection.diagonal } else { head - loss };
+    }
+}
+
+/// # Safety
+/// Every thread of the block reaches this call. `mailbox` is as for [`Mail::new`].
+#[inline(always)]
+unsafe fn take_steps<T: Real>(slab: Slab<T>, steps: Steps, mailbox: *mut u64) {
+    for step in steps.first..steps.last + 1 {
+        if step > 0 {
+            choose(slab, Mail::new(mailbox, steps.column + step - 1), step - 1);
+            raw::sync_block();
+            slab.eliminate(step - 1);
         }
-        board!(T, received_sums, slab.warp * PANEL as u32 + lane) = sum;
-        raw::sync_block();
-        if slab.warp > 0 {
-            return;
-        }
-        let product =
-            sum + sum_of_sixteen(|worker| board!(T, received_sums, (1 + worker) * PANEL + lane as usize));
-        let reflection = Reflection::new(board!(T, diagonal_row, j), raw::shuffle(product, j));
-        if (lane < j) | (lane >= slab.columns) {
-            return;
-        }
-        let head = board!(T, diagonal_row, lane);
-        let loss = reflection.loss(head, product);
-        board!(T, pivot_row, lane) = loss;
-        if lane == j {
-            board!(T, divisor, 0) = reflection.divisor;
-        }
-        if raw::block_idx().x == 0 {
-            *slab.at(j, lane) = if lane == j { reflection.diagonal } else { head - loss };
+        if step < slab.columns {
+            post(slab, Mail::new(mailbox, steps.column + step), step);
         }
     }
 }
@@ -109,8 +132,21 @@ fn sum_of_sixteen<T: Real>(term: impl Fn(usize) -> T) -> T {
 /// Factors a panel in place: R on and above the diagonal, and each [`Reflection`]'s v below it.
 ///
 /// # Safety
-/// As for [`lu_panel`](super::lu_panel).
+/// The grid and shared memory are those of the slabs. The panel's rows are contiguous, and no fewer than its columns.
+/// The mailbox has a message for each block and one more, and has seen no later column.
 #[raw_kernel(instances(f32, f64), threads = 544, min_blocks = 1)]
-pub unsafe fn qr_panel<T: Real>(Verbatim(panel): Verbatim<Matrix<T>>, plan: PanelPlan, mailbox: *mut u64) {
-    factor(Reflecting, panel, plan, mailbox);
+pub unsafe fn qr_panel<T: Real>(
+    Verbatim(panel): Verbatim<Matrix<T>>,
+    slabs: Slabs,
+    steps: Steps,
+    mailbox: *mut u64,
+) {
+    let slab = Slab::of_block(panel, slabs);
+    if slabs.staged == 0 {
+        return take_steps(slab, steps, mailbox);
+    }
+    slab.copy_to(slab.staged());
+    take_steps(slab.staged(), steps, mailbox);
+    raw::sync_block();
+    slab.staged().copy_to(slab);
 }
