@@ -132,6 +132,8 @@ fn every_order_and_stride(device: &Device) -> Result<()> {
     for (x, a) in ORDERS.into_iter().enumerate() {
         for (y, b) in ORDERS.into_iter().enumerate() {
             check(device, [65, 64, 19], [a, b, ORDERS[(x + y) % 4]], 1.0)?;
+            // Whole runs of 16 bytes, in tiles and stages that are not whole.
+            check(device, [68, 12, 20], [a, b, Rows], 1.0)?;
         }
         check(device, [128, 256, 81], [a, a, a], -1.0)?;
         check(device, [1, 70, 33], [a, a, a], 1.0)?;
@@ -199,6 +201,7 @@ fn mismatches_are_errors(device: &Device) -> Result<()> {
 fn large_tiles_on_a_full_card(device: &Device) -> Result<()> {
     for orders in [[Rows; 3], [Columns, Rows, Rows], [Rows, Columns, Columns], [Shifted; 3]] {
         check(device, [1407, 1409, 171], orders, 2.0)?;
+        check(device, [1404, 1412, 172], orders, 2.0)?;
     }
     check(device, [256, 384, 9001], [Columns, Rows, Rows], 0.0)
 }

@@ -99,6 +99,18 @@ mod target {
         }
     }
 
+    /// The same for 16 bytes, from sm_80 on. Those of `f32` go past the L1 cache. The tensor cores' cells scatter a
+    /// line of it, and would then take half as long again.
+    #[inline(always)]
+    pub unsafe fn start_run_copy<T: Real, const SM: u32>(place: u32, from: *const T, present: bool) {
+        let bytes = if present { 16 } else { 0 };
+        if SM >= 80 && size_of::<T>() == 4 {
+            asm!("cp.async.cg.shared.global.L2::128B [{}], [{}], 16, {};", in(reg32) place, in(reg64) from, in(reg32) bytes, options(nostack));
+        } else if SM >= 80 {
+            asm!("cp.async.ca.shared.global.L2::128B [{}], [{}], 16, {};", in(reg32) place, in(reg64) from, in(reg32) bytes, options(nostack));
+        }
+    }
+
     /// Makes a group of the copies that this thread has started since the last one.
     #[inline(always)]
     pub unsafe fn group_copies<const SM: u32>() {
@@ -158,6 +170,13 @@ mod target {
     #[inline]
     pub unsafe fn start_copy<T: Real, const SM: u32>(place: u32, from: *const T, present: bool) {
         *shared::<u8>().add(place as usize).cast() = if present { *from } else { T::ZERO };
+    }
+
+    #[inline]
+    pub unsafe fn start_run_copy<T: Real, const SM: u32>(place: u32, from: *const T, present: bool) {
+        let run = if present { read_run(from.cast()) } else { [0.0_f32; 4] };
+        assert!(SM >= 80 && place % 16 == 0, "a misaligned copy");
+        *shared::<u8>().add(place as usize).cast() = run;
     }
 
     #[inline]

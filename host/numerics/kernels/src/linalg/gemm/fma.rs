@@ -4,7 +4,7 @@
 //! stage keeps each operand as a line for each depth.
 
 use super::output::Places;
-use super::pipeline::{stages, Pipeline, Staging};
+use super::pipeline::{has_runs, stages, Pipeline, Staging};
 use super::{Matrix, Tile, Tiling, LARGE_TILE, SMALL_TILE};
 use crate::arch::staging::read_shared_run;
 use core::marker::PhantomData;
@@ -35,6 +35,7 @@ impl<T, const EDGE: usize> Staging for Lines<T, EDGE> {
     const DEPTH: u32 = depth(EDGE) as u32;
     const BYTES: u32 = offset::<T>(EDGE, 0, depth(EDGE));
     const DEPTH_SKIP: u32 = 4;
+    const KEEPS_ORDER: bool = false;
 
     #[inline(always)]
     fn place(row: u32, depth: u32, _: bool) -> u32 {
@@ -68,6 +69,63 @@ fn add_products<T: Real, const ROWS: usize, const GROUPS: usize, const RUNS: usi
     });
 }
 
+/// This thread's first row and column. It is cheaper to work out twice than to keep through the main loop.
+///
+/// # Safety
+/// This is a raw kernel.
+#[inline(always)]
+unsafe fn first_place() -> [u32; 2] {
+    let (warp, lane) = (raw::thread_idx().x / 32, raw::thread_idx().x % 32);
+    // Close lanes that read the same 16 bytes are served together, so both axes get a low bit.
+    [4 * (warp / 2 * 4 + lane / 16 * 2 + lane % 2), 4 * (warp % 2 * 8 + lane / 2 % 8)]
+}
+
+/// # Safety
+/// As for [`Pipeline::start`].
+#[inline(always)]
+unsafe fn sums<
+    T: Real,
+    const EDGE: usize,
+    const ROWS: usize,
+    const GROUPS: usize,
+    const RUNS: usize,
+    const SM: u32,
+    const IN_RUNS: bool,
+>(
+    tile: &Tile<T>,
+) -> [[[T; 4]; RUNS]; ROWS] {
+    let (first, [a, b]) = (first_place(), Pipeline::<T, Lines<T, EDGE>, SM, IN_RUNS>::starts());
+    let (a, b) = (a + first[0] * size_of::<T>() as u32, b + first[1] * size_of::<T>() as u32);
+    let mut pipeline = Pipeline::<T, Lines<T, EDGE>, SM, IN_RUNS>::start(tile);
+
+    // The lines that start copies were chosen by measurement. Spread over more, the copies make ptxas spill.
+    let (first_line, parts) = match (IN_RUNS, EDGE) {
+        (true, LARGE_TILE) => (3, 2),
+        (true, _) => (0, 1),
+        (false, _) => (0, 2),
+    };
+    let mut sums = [[[T::ZERO; 4]; RUNS]; ROWS];
+    let (mut left, mut right) = (runs::<T, EDGE, GROUPS>(a, 0), runs::<T, EDGE, RUNS>(b, 0));
+    loop {
+        unrolled!(line < depth(EDGE), up to 16 => {
+            let next = (line + 1) % depth(EDGE);
+            if next == 0 {
+                pipeline.advance();
+            }
+            let next = (runs::<T, EDGE, GROUPS>(a + pipeline.stage, next), runs::<T, EDGE, RUNS>(b + pipeline.stage, next));
+            if line >= first_line && line < first_line + parts {
+                pipeline.fetch(line - first_line, parts);
+            }
+            add_products(&mut sums, &left, &right);
+            left = next.0;
+            right = next.1;
+        });
+        if pipeline.finish() {
+            return sums;
+        }
+    }
+}
+
 /// A thread has sums in `ROWS` = `EDGE / 8` rows, which are `GROUPS` groups of 4, and `RUNS` runs.
 ///
 /// # Safety
@@ -84,35 +142,11 @@ unsafe fn multiply<
     tile: Tile<T>,
     factors: [T; 2],
 ) {
-    let (warp, lane) = (raw::thread_idx().x / 32, raw::thread_idx().x % 32);
-    // Close lanes that read the same 16 bytes are served together, so both axes get a low bit.
-    let first = [4 * (warp / 2 * 4 + lane / 16 * 2 + lane % 2), 4 * (warp % 2 * 8 + lane / 2 % 8)];
-    let [a, b] = Pipeline::<T, Lines<T, EDGE>, SM>::starts();
-    let (a, b) = (a + first[0] * size_of::<T>() as u32, b + first[1] * size_of::<T>() as u32);
-    let mut pipeline = Pipeline::<T, Lines<T, EDGE>, SM>::start(&tile);
-
-    let mut sums = [[[T::ZERO; 4]; RUNS]; ROWS];
-    let (mut left, mut right) = (runs::<T, EDGE, GROUPS>(a, 0), runs::<T, EDGE, RUNS>(b, 0));
-    loop {
-        unrolled!(line < depth(EDGE), up to 16 => {
-            let next = (line + 1) % depth(EDGE);
-            if next == 0 {
-                pipeline.advance();
-            }
-            let next = (runs::<T, EDGE, GROUPS>(a + pipeline.stage, next), runs::<T, EDGE, RUNS>(b + pipeline.stage, next));
-            // Spread over more lines, the copies make ptxas spill.
-            if line < 2 {
-                pipeline.fetch(line, 2);
-            }
-            add_products(&mut sums, &left, &right);
-            left = next.0;
-            right = next.1;
-        });
-        if pipeline.finish() {
-            break;
-        }
-    }
-    Places::<4, 4> { first, steps: [32, 64] }.store(tile.c, EDGE, &mut sums, factors);
+    let mut sums = match has_runs::<T, Lines<T, EDGE>, SM>(&tile) {
+        true => sums::<T, EDGE, ROWS, GROUPS, RUNS, SM, true>(&tile),
+        false => sums::<T, EDGE, ROWS, GROUPS, RUNS, SM, false>(&tile),
+    };
+    Places::<4, 4> { first: first_place(), steps: [32, 64] }.store(tile.c, EDGE, &mut sums, factors);
 }
 
 macro_rules! kernels {

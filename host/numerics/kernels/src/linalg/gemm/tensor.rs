@@ -5,7 +5,7 @@
 //! without bank conflicts.
 
 use super::output::Places;
-use super::pipeline::{stages, Pipeline, Staging};
+use super::pipeline::{has_runs, stages, Pipeline, Staging};
 use super::{Matrix, Tile, Tiling, LARGE_TILE, SMALL_TILE};
 use crate::arch::staging::read_shared_f64;
 use warpweft_kernels::raw::mma;
@@ -38,6 +38,7 @@ impl<const EDGE: usize> Staging for Cells<EDGE> {
     const DEPTH: u32 = DEPTH;
     const BYTES: u32 = cell(EDGE, 0, DEPTH);
     const DEPTH_SKIP: u32 = 2;
+    const KEEPS_ORDER: bool = true;
 
     #[inline(always)]
     fn place(row: u32, depth: u32, along_depth: bool) -> u32 {
@@ -59,18 +60,19 @@ unsafe fn fragment<const EDGE: usize, const N: usize>(first: u32, row: usize) ->
     fragment
 }
 
-/// A thread has sums in `ROWS` = `EDGE / 16` rows.
+/// A thread has sums in `ROWS` = `EDGE / 16` rows, from `row` on. Its warp's start at `column`.
 ///
 /// # Safety
-/// The whole block of a product reaches this call, with the threads and shared memory of its kernel.
+/// As for [`Pipeline::start`].
 #[inline(always)]
-unsafe fn multiply<const EDGE: usize, const ROWS: usize, const SM: u32>(tile: Tile<f64>, factors: [f64; 2]) {
-    let (warp, lane) = (raw::thread_idx().x / 32, raw::thread_idx().x % 32);
-    let (row, column) = (warp % 2 * (EDGE as u32 / 2) + lane / 4, warp / 2 * 32);
-    let [a, b] = Pipeline::<f64, Cells<EDGE>, SM>::starts();
+unsafe fn sums<const EDGE: usize, const ROWS: usize, const SM: u32, const IN_RUNS: bool>(
+    tile: &Tile<f64>,
+    [row, column]: [u32; 2],
+) -> [[[f64; 2]; 4]; ROWS] {
+    let (lane, [a, b]) = (raw::thread_idx().x % 32, Pipeline::<f64, Cells<EDGE>, SM, IN_RUNS>::starts());
     let a = a + Cells::<EDGE>::place(row, lane % 4, tile.a.runs_along_rows());
     let b = b + Cells::<EDGE>::place(column + lane / 4, lane % 4, tile.b.runs_along_rows());
-    let mut pipeline = Pipeline::<f64, Cells<EDGE>, SM>::start(&tile);
+    let mut pipeline = Pipeline::<f64, Cells<EDGE>, SM, IN_RUNS>::start(tile);
 
     let mut sums = [[[0.0; 2]; 4]; ROWS];
     let (mut left, mut right) = (fragment::<EDGE, 8>(a, 0), [[0.0; 4]; 4]);
@@ -99,9 +101,21 @@ unsafe fn multiply<const EDGE: usize, const ROWS: usize, const SM: u32>(tile: Ti
             left = next_left;
         });
         if pipeline.finish() {
-            break;
+            return sums;
         }
     }
+}
+
+/// # Safety
+/// The whole block of a product reaches this call, with the threads and shared memory of its kernel.
+#[inline(always)]
+unsafe fn multiply<const EDGE: usize, const ROWS: usize, const SM: u32>(tile: Tile<f64>, factors: [f64; 2]) {
+    let (warp, lane) = (raw::thread_idx().x / 32, raw::thread_idx().x % 32);
+    let (row, column) = (warp % 2 * (EDGE as u32 / 2) + lane / 4, warp / 2 * 32);
+    let mut sums = match has_runs::<f64, Cells<EDGE>, SM>(&tile) {
+        true => sums::<EDGE, ROWS, SM, true>(&tile, [row, column]),
+        false => sums::<EDGE, ROWS, SM, false>(&tile, [row, column]),
+    };
     Places::<1, 2> { first: [row, column + lane % 4 * 2], steps: [8, 8] }
         .store(tile.c, EDGE, &mut sums, factors);
 }
