@@ -81,7 +81,7 @@ fn real<const R: usize>(device: &Device, shape: [usize; R], axes: &[usize]) -> R
     check_real::<f64, R>(device, shape, axes)
 }
 
-/// Every butterfly, and the first primes that are convolved.
+/// Every butterfly, and the first primes that are summed.
 fn every_short_length(device: &Device) -> Result<()> {
     (0..=68).try_for_each(|len| complex(device, [len], &[0]))
 }
@@ -90,9 +90,11 @@ fn lengths_beside_each_edge(device: &Device) -> Result<()> {
     let powers_of_two = [128, 256, 512, 1024, 2048, 4096, 8192, 16384];
     // One pass ends at 4096 in `f64` and at 8192 in `f32`.
     let one_or_two_mixed_passes = [154, 192, 1000, 1458, 2187, 4050, 4116, 8100, 8232];
+    // Alone, before other stages, in the first or a later pass, and in a pass each.
+    let summed = [127, 13 * 64, 127 * 30, 61 * 256, 13 * 17, 19 * 19 * 6, 13 * 13 * 13, 127 * 113];
     // Padded to exactly 2n − 2, to one pass or two, and to each multiple of a power of two.
-    let convolved = [257, 2049, 2053, 4097, 4099, 4621, 5147, 6151, 7177];
-    let lens = [&powers_of_two[..], &one_or_two_mixed_passes, &convolved].concat();
+    let convolved = [131, 257, 2049, 2053, 4097, 4099, 4621, 5147, 6151, 7177];
+    let lens = [&powers_of_two[..], &one_or_two_mixed_passes, &summed, &convolved].concat();
     lens.into_iter().try_for_each(|len| complex(device, [len], &[0]))
 }
 
@@ -107,8 +109,17 @@ fn lengths_beside_each_edge_of_an_outer_axis(device: &Device) -> Result<()> {
         [1, 2048, 3],
         [1, 4096, 2],
     ];
-    let in_several_passes_or_convolved =
-        [[2, 2058, 3], [2, 8192, 2], [2, 67, 11], [1, 513, 4], [2, 1031, 3], [1, 2053, 3]];
+    let in_several_passes_or_convolved = [
+        [2, 2058, 3],
+        [2, 8192, 2],
+        [2, 67, 11],
+        [2, 221, 3],
+        [2, 131, 11],
+        [1, 513, 4],
+        [1, 524, 4],
+        [2, 1031, 3],
+        [1, 2053, 3],
+    ];
     shapes
         .into_iter()
         .chain(in_several_passes_or_convolved)
@@ -121,8 +132,20 @@ fn three_passes(device: &Device) -> Result<()> {
 }
 
 fn batches_that_do_not_fill_a_block(device: &Device) -> Result<()> {
-    let shapes =
-        [[0, 8], [127, 2], [129, 8], [33, 16], [63, 32], [65, 32], [5, 512], [13, 100], [9, 67], [3, 4116]];
+    let shapes = [
+        [0, 8],
+        [127, 2],
+        [129, 8],
+        [33, 16],
+        [63, 32],
+        [65, 32],
+        [5, 512],
+        [13, 100],
+        [70, 13],
+        [9, 67],
+        [9, 131],
+        [3, 4116],
+    ];
     shapes.into_iter().try_for_each(|shape| complex(device, shape, &[1]))
 }
 
@@ -143,11 +166,11 @@ fn random_shapes_and_axes(device: &Device) -> Result<()> {
 
 fn real_lengths(device: &Device) -> Result<()> {
     (0..=18)
-        .chain([64, 67, 134, 250, 1024, 2187, 8100, 8232])
+        .chain([26, 64, 67, 131, 134, 250, 262, 1024, 2187, 8100, 8232])
         .try_for_each(|len| real(device, [3, len], &[1]))?;
     real(device, [0, 6], &[0, 1])?;
     real(device, [1 << 15], &[0])?;
-    real(device, [67, 32], &[0, 1])?;
+    real(device, [131, 32], &[0, 1])?;
     real(device, [1001], &[0])
 }
 
@@ -182,7 +205,7 @@ fn a_wave_has_one_frequency(device: &Device) -> Result<()> {
 }
 
 fn a_nan_stays_in_its_line(device: &Device) -> Result<()> {
-    for len in [12, 32, 67] {
+    for len in [12, 13, 32, 131] {
         let mut data = noise::<f64, 2>(device, [3, len])?;
         data.set([1, 5], Complex::new(f64::NAN, f64::NAN))?;
         Fft::along(device, [3, len], &[1])?.forward_in_place(&mut data)?;

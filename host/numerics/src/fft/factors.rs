@@ -2,19 +2,24 @@
 
 use numerics_kernels::fft::{PER_THREAD, RADICES};
 
-/// Those that have a butterfly. Summing the terms of a larger one lost to Bluestein's algorithm:
-/// 2.5 ms for 16384 lines of 16·61 on an H100, and 0.38 ms for lines of 1021.
-const PRIMES: [usize; 5] = [11, 7, 5, 3, 2];
+/// The largest prime that a stage takes.
+const LARGEST_PRIME: usize = 127;
+
+/// Whether a radix is a prime without a butterfly. Its stage sums the terms, and comes first in its pass.
+pub fn is_summed(radix: usize) -> bool {
+    !RADICES.contains(&radix) && radix != PER_THREAD
+}
 
 /// The prime factors, largest first, if all are small.
 fn small_primes(mut len: usize) -> Option<Vec<usize>> {
     let mut factors = Vec::new();
-    for prime in PRIMES {
+    for prime in 2..=LARGEST_PRIME {
         while len.is_multiple_of(prime) {
             factors.push(prime);
             len /= prime;
         }
     }
+    factors.reverse();
     (len == 1).then_some(factors)
 }
 
@@ -30,7 +35,14 @@ pub fn split(len: usize, fit: impl Fn(&[usize]) -> bool) -> Option<Vec<usize>> {
         }
         factors
     };
-    (1..=primes.len()).map(deal).find(|factors| fit(factors))
+    (1..=primes.len())
+        .map(deal)
+        .find(|factors| factors.iter().all(|&len| summed(len).len() < 2) && fit(factors))
+}
+
+/// The prime factors that have no butterfly.
+fn summed(len: usize) -> Vec<usize> {
+    small_primes(len).into_iter().flatten().filter(|&prime| is_summed(prime)).collect()
 }
 
 /// Whether one of those factors goes to the kernel for powers of two.
@@ -44,10 +56,11 @@ pub fn radices(len: usize) -> Vec<usize> {
         let later = (len - 1).ilog(PER_THREAD);
         return [vec![len / PER_THREAD.pow(later)], vec![PER_THREAD; later as usize]].concat();
     }
-    let mut radices = butterflies(len, len).unwrap_or_default();
+    let summed = summed(len);
+    let mut radices = butterflies(len / summed.iter().product::<usize>(), len).unwrap_or_default();
     // The first stage writes at a stride of its radix, and a multiple of 4 would meet few banks.
     radices.sort_by_key(|radix| radix.is_multiple_of(4));
-    radices
+    [summed, radices].concat()
 }
 
 /// The fewest factors up to `largest`, and of those the most even, largest first.

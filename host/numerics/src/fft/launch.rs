@@ -1,9 +1,11 @@
 //! One pass on a GPU or the emulator: the shape of its blocks, its roots, and its launch.
 
-use super::factors::{self, is_power_of_two_pass};
+use super::factors::{self, is_power_of_two_pass, is_summed};
 use super::tables::{Table, root, table};
 use super::transform::Axis;
-use numerics_kernels::fft::{MOST_THREADS, PER_THREAD, Pass, Side, fft_mixed_radix, fft_power_of_two};
+use numerics_kernels::fft::{
+    MOST_THREADS, PER_THREAD, Pass, Side, fft_mixed_radix, fft_power_of_two, summing_threads,
+};
 use warpweft_kernels::{Complex, Real};
 use warpweft_runtime::library::Engine;
 use warpweft_runtime::{Device, Grid, Result};
@@ -44,14 +46,15 @@ pub fn most_lines<T>(device: &Device, len: usize) -> usize {
 /// The lines of a block and the threads of each, where `step` lines are interleaved.
 fn block_shape<T>(device: &Device, radices: &[usize], lines: usize, step: usize) -> (usize, usize) {
     let len = radices.iter().product::<usize>();
-    let per_thread = match radices[0] {
-        _ if is_power_of_two_pass(len) => PER_THREAD,
+    let threads = match radices[0] {
+        _ if is_power_of_two_pass(len) => len / PER_THREAD,
+        first if is_summed(first) => len / first * summing_threads(first as u32) as usize,
         // Whole butterflies of the first stage, which loads: 0.28 ms for 192³ with 12 values, 0.30
         // with 6 and 0.36 with 8.
-        first if first < 8 && radices.len() > 2 => 2 * first,
-        first => first,
+        first if first < 8 && radices.len() > 2 => len.div_ceil(2 * first),
+        first => len / first,
     };
-    let (threads, lines_in) = (len.div_ceil(per_thread), |bytes| bytes / size_of::<Complex<T>>());
+    let lines_in = |bytes| bytes / size_of::<Complex<T>>();
     let run = (BEST_BLOCK_BYTES / line_bytes::<T>(len))
         .clamp(lines_in(LEAST_RUN_BYTES), lines_in(BEST_RUN_BYTES))
         .min(step.next_power_of_two());
@@ -128,8 +131,9 @@ impl<T: Real> Launch<T> {
             line_threads: line_threads as u32,
             block_lines: block_lines as u32,
         };
-        let mut roots = vec![Complex::ONE];
-        for radix in radices {
+        let first_root = |q| if is_summed(radices[0]) { root(q, radices[0]) } else { Complex::ONE };
+        let mut roots: Vec<_> = (0..radices[0]).map(first_root).collect();
+        for &radix in &radices[1..] {
             let done = roots.len();
             roots.extend((1..radix).flat_map(|q| (0..done).map(move |k| root(q * k, done * radix))));
         }

@@ -17,9 +17,13 @@ pub fn times_minus_i<T: Real>(a: Complex<T>) -> Complex<T> {
 }
 
 #[inline(always)]
-fn plus_scaled<T: Real>(sum: Complex<T>, a: Complex<T>, factor: f64) -> Complex<T> {
-    let factor = T::from_f64(factor);
+pub fn plus_times<T: Real>(sum: Complex<T>, a: Complex<T>, factor: T) -> Complex<T> {
     Complex::new(mul_add(a.re, factor, sum.re), mul_add(a.im, factor, sum.im))
+}
+
+#[inline(always)]
+fn plus_scaled<T: Real>(sum: Complex<T>, a: Complex<T>, factor: f64) -> Complex<T> {
+    plus_times(sum, a, T::from_f64(factor))
 }
 
 /// Multiplies value `q` by the `q`-th power of a root. `powers` has those for 1, 2, 4 and 8, and

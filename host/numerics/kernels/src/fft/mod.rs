@@ -16,7 +16,7 @@ mod power_of_two;
 mod real;
 mod share;
 
-pub use mixed_radix::{fft_mixed_radix, RADICES};
+pub use mixed_radix::{fft_mixed_radix, summing_threads, RADICES};
 pub use pass::{Pass, Side, MOST_THREADS};
 pub use power_of_two::{fft_power_of_two, PER_THREAD};
 pub use real::{fft_join, fft_split};

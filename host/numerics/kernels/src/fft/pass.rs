@@ -35,6 +35,7 @@ impl Side {
 }
 
 /// One launch. Its table of `roots` holds at `q·done + k` the factor that a stage turns an element by.
+/// A first stage that sums its terms has the roots of its radix there instead.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Pass {

@@ -90,6 +90,21 @@ impl Share {
         }
     }
 
+    /// The same block's lines as one long line, if they follow one another on this `side` as in shared memory.
+    /// Short lines then move in whole lines of the cache.
+    #[inline(always)]
+    pub fn joined(self, pass: &Pass, side: &Side) -> (Pass, Self) {
+        if (side.step != 1) | (side.form != Side::PLAIN) | (self.slot_bits != 0) {
+            return (*pass, self);
+        }
+        let line = raw::block_idx().x as usize * pass.block_lines as usize;
+        let len = pass.len * (pass.lines - line).min(pass.block_lines as usize) as u32;
+        (
+            Pass { len, ..*pass },
+            Self { first: raw::thread_idx().x, threads: raw::block_dim().x, line, slot: 0, ..self },
+        )
+    }
+
     /// The last block may have more lines than are left.
     #[inline(always)]
     pub fn has_line(&self, pass: &Pass) -> bool {
