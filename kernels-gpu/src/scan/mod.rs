@@ -56,7 +56,9 @@ pub struct Job {
     pub from_stride: usize,
     pub to_stride: usize,
     /// 1 if each result leaves its own element out.
-    pub exclusive: usize,
+    pub exclusive: u32,
+    /// What no word of the tree has in its upper half yet.
+    pub mark: u32,
 }
 
 /// `before`, if there is anything, combined with `value`.
@@ -100,13 +102,18 @@ pub fn scan_run<T: Pod, O: Operator<T>>(
 /// One block for each tile, with [`shared_bytes`]. `from` and `to` are the same or apart.
 ///
 /// # Safety
-/// Both have the job's elements, and `tree` has [`words_for`](tile_tree::words_for) zeros.
+/// Both have the job's elements, and `tree` has [`words_for`](tile_tree::words_for) words without its mark.
 #[inline(always)]
 pub unsafe fn scan_tile<T: Pod, O: Operator<T>>(from: *const T, to: *mut T, tree: *mut u64, job: Job) {
     let (warp, lane) = warp_and_lane();
     // A tile waits for earlier ones. CUDA promises no order, but every card starts a grid's blocks by rising
     // index, and NVIDIA's own scan in CUB relies on that in the same way, so a new card cannot drop it.
-    let tree = Tree { words: tree, tiles: raw::grid_dim().x as usize, tile: raw::block_idx().x as usize };
+    let tree = Tree {
+        words: tree,
+        mark: job.mark,
+        tiles: raw::grid_dim().x as usize,
+        tile: raw::block_idx().x as usize,
+    };
     let (run_len, warp_len) = (run_len::<T>(), LANES * run_len::<T>());
     let start = tree.tile * tile_len::<T>() + warp * warp_len;
     let in_warp = job.len.saturating_sub(start).min(warp_len);

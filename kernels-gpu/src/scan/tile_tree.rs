@@ -10,9 +10,6 @@ use crate::arch::mailbox;
 use crate::{raw, words, Operator};
 use bytemuck::Pod;
 
-/// Each 32 bits of a node lie beside this mark in a word of their own, so no fence is needed.
-const READY: u64 = 1 << 32;
-
 /// The number, within `level`, of the node that holds `tile`.
 #[inline(always)]
 pub fn ancestor(tile: usize, level: usize) -> usize {
@@ -25,7 +22,7 @@ pub fn earlier_siblings(tile: usize, level: usize) -> usize {
     ancestor(tile, level) % LANES
 }
 
-/// The words, all 0 at first, that a tree over `tiles` needs.
+/// The words that a tree over `tiles` needs.
 pub fn words_for<T>(tiles: usize) -> usize {
     match tiles {
         0 | 1 => 0,
@@ -61,6 +58,8 @@ pub fn scan_as_lanes<T: Pod, O: Operator<T>>(values: &mut [T]) {
 #[derive(Clone, Copy)]
 pub(super) struct Tree {
     pub words: *mut u64,
+    /// Each 32 bits of a node lie beside it in a word of their own, so no fence is needed.
+    pub mark: u32,
     pub tiles: usize,
     /// This block's.
     pub tile: usize,
@@ -85,7 +84,7 @@ impl Tree {
     pub unsafe fn publish<T: Pod>(self, level: usize, total: T) {
         let node = self.node::<T>(level, ancestor(self.tile, level));
         words::map(total, |position, word| {
-            mailbox::post(node.add(position), READY | u64::from(word));
+            mailbox::post(node.add(position), u64::from(self.mark) << 32 | u64::from(word));
             word
         });
     }
@@ -101,13 +100,13 @@ impl Tree {
         if lane < count {
             let node = self.node::<T>(level, ancestor(self.tile, level) - count + lane);
             loop {
-                let mut marks = READY;
+                let mut is_ready = true;
                 sibling = words::map(sibling, |position, _| {
                     let word = mailbox::peek(node.add(position));
-                    marks &= word;
+                    is_ready &= (word >> 32) as u32 == self.mark;
                     word as u32
                 });
-                if marks != 0 {
+                if is_ready {
                     break;
                 }
                 raw::spin();

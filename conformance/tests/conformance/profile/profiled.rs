@@ -65,7 +65,7 @@ fn every_kind_of_work_is_counted(device: &Device) -> Result<()> {
     assert!(run.profile.contains(&format!("\n{device}: {}\n", device.description())), "{}", run.profile);
     let calls = ["count_on", "total", "spread_first", "partial_barrier"].map(|kernel| run.row(kernel)[0]);
     assert_eq!(calls, [6.0, 2.0, 5.0, 1.0]);
-    assert!(run.row(if device.kind() == DeviceKind::Cpu { "sort" } else { "sort_by_counting" })[1] > 0.0);
+    assert!(run.row(if device.kind() == DeviceKind::Cpu { "sort" } else { "sort_by_merging" })[1] > 0.0);
     assert_eq!(run.calls_and_bytes("host to device"), [1.0, 4000.0]);
     assert_eq!(run.calls_and_bytes("within the device"), [2.0, 8000.0]);
     if device.kind() == GPU {

@@ -2,6 +2,7 @@
 
 use super::{Line, grid, require_alike};
 use crate::Arguments;
+use crate::backend::Backend;
 use crate::engine::{Engine, Native};
 use crate::launch::args::Binding;
 use crate::launch::operands::Out;
@@ -103,23 +104,35 @@ fn scan<T: Pod, O: Scan<T>>(
 
 fn on_gpu<T: Pod, O: Scan<T>>(device: &Device, from: Line<T>, to: Line<T>, exclusive: bool) -> Result<()> {
     let tiles = to.len.div_ceil(tile_len::<T>());
-    let mut tree = Array::<u64, 1>::zeros(device, words_for::<T>(tiles))?;
-    let job =
-        Job { len: to.len, from_stride: from.stride, to_stride: to.stride, exclusive: exclusive.into() };
+    let words = words_for::<T>(tiles);
+    // A graph would repeat its mark.
+    let kept = match device.backend() {
+        Backend::Cuda(cuda) if !device.is_recording() => cuda.marked_words(words),
+        _ => None,
+    };
+    let mut zeros = Array::<u64, 1>::zeros(device, if kept.is_some() { 0 } else { words })?;
+    let (tree, mark) = kept.unwrap_or((zeros.as_mut_ptr(), 1));
+    let job = Job {
+        len: to.len,
+        from_stride: from.stride,
+        to_stride: to.stride,
+        exclusive: exclusive.into(),
+        mark,
+    };
     let kernel = || -> O::Kernel { unreachable!("only its type is used") };
-    let arguments = OfAnyScan((from.first.cast(), to.first.cast(), &mut tree, job));
+    let arguments = OfAnyScan((from.first.cast(), to.first.cast(), tree, job));
     // SAFETY: a block for each tile, with the shared memory and the tree that the kernel asks for.
     unsafe { device.launch(kernel, grid(tiles, shared_bytes::<T>()), arguments) }
 }
 
 /// All scans' kernels have the parameters of one, whose names generic code can know.
-struct OfAnyScan<'a>((*mut u8, *mut u8, &'a mut Array<u64, 1>, Job));
+struct OfAnyScan((*mut u8, *mut u8, *mut u64, Job));
 type Known = <Sum as Scan<u32>>::Kernel;
 
 // SAFETY: the parameters are the same.
 #[diagnostic::do_not_recommend]
 unsafe impl<K: Kernel<Mode = Unchecked, Index = (), Params = <Known as Kernel>::Params>> Arguments<K>
-    for OfAnyScan<'_>
+    for OfAnyScan
 {
     fn bind_all(self, binding: &mut Binding) -> Result<RawParams<K>> {
         Arguments::<Known>::bind_all(self.0, binding)

@@ -7,7 +7,7 @@ use crate::storage::StorageMut;
 use crate::{Array, Dense, Device, Grid, Layout, Pod, Result};
 use bytemuck::Zeroable;
 use runtime_kernels::key::{Order, Word};
-use runtime_kernels::short_sort::{MOST_KEYS, SortByCountingKernel, sort_by_counting};
+use runtime_kernels::short_sort::{MOST_KEYS, SortByMergingKernel, sort_by_merging};
 use runtime_kernels::sort::{
     COUNT_BATCH, CountDigitsKernel, Pass, RADIX, SortByDigitKernel, TOTAL_ROWS, count_digits, shared_bytes,
     sort_by_digit,
@@ -103,7 +103,7 @@ fn sort_words<K: Word, V: Pod, const ITEMS: usize, const NANS: bool>(
 where
     SortByDigitKernel<K, V, ITEMS, NANS>: Compiled,
     CountDigitsKernel<K>: Compiled,
-    SortByCountingKernel<K, V>: Compiled,
+    SortByMergingKernel<K, V>: Compiled,
 {
     let len = pairs.0.len;
     if len < 2 {
@@ -113,11 +113,10 @@ where
         return each_pass(device, pairs, order, false, |from, to, pass| pass_on_cpu(cpu, from, to, pass));
     }
     if len <= MOST_KEYS {
-        let threads = len.next_multiple_of(32);
-        let grid = Grid::new(1, threads as u32).shared_bytes(threads * size_of::<K>());
+        let grid = Grid::new(1, len as u32).shared_bytes(len * size_of::<K>());
         // SAFETY: that is the block that the kernel asks for.
         return unsafe {
-            device.launch(sort_by_counting::<K, V>, grid, (pairs.0.first, pairs.1.first, len, order))
+            device.launch(sort_by_merging::<K, V>, grid, (pairs.0.first, pairs.1.first, order))
         };
     }
     let tiles = len.div_ceil(THREADS * ITEMS);

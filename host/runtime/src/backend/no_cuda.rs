@@ -47,6 +47,7 @@ impl Cuda {
         [fn bound_stream(&self) -> Result<*mut c_void>]
         [fn owns(&self, address: u64) -> Result<bool>]
         [fn partials(&self) -> *mut u32]
+        [fn marked_words(&self, words: usize) -> Option<(*mut u64, u32)>]
         [fn allocate(&self, bytes: usize, contents: Contents) -> Result<Option<*mut u8>>]
         [fn allocate_unpooled(&self, bytes: usize) -> Result<CudaUnpooled>]
         [unsafe fn free(&self, address: *mut u8)]

@@ -30,6 +30,7 @@ use cust::sys::{self, CUstream};
 use driver::call;
 use std::ffi::c_void;
 use std::ptr::null_mut;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use timer::Timer;
 use warpweft_kernels::__runtime::{Control, MAX_REDUCING_BLOCKS, MAX_STATE_BYTES, Record, Text};
@@ -44,8 +45,12 @@ struct Mailbox {
 #[repr(C)]
 struct Scratch {
     partials: [[u8; MAX_STATE_BYTES]; MAX_REDUCING_BLOCKS as usize],
+    marked: [u64; MARKED_WORDS],
     control: Control,
 }
+
+/// Enough for a scan of 30 million numbers, beside which clearing scratch of its own costs little.
+const MARKED_WORDS: usize = 1 << 15;
 
 /// Locked while a kernel is queued, so that it comes wholly before or after the clearing of a fault.
 #[derive(Default)]
@@ -58,6 +63,7 @@ pub(crate) struct Cuda {
     stream: CUstream,
     pool: sys::CUmemoryPool,
     scratch: *mut Scratch,
+    last_mark: AtomicU64,
     mailbox: *mut Mailbox,
     /// Held from a launch that writes the mailbox until the host has read it.
     mailbox_turn: Mutex<()>,
@@ -95,6 +101,7 @@ impl Cuda {
             stream: null_mut(),
             pool: null_mut(),
             scratch: null_mut(),
+            last_mark: Default::default(),
             mailbox: null_mut(),
             mailbox_turn: Default::default(),
             queue: Default::default(),
@@ -112,6 +119,7 @@ impl Cuda {
                 cuda.pool = memory::create_pool(ordinal)?;
             }
             call!(cuMemAlloc_v2((&raw mut cuda.scratch).cast(), size_of::<Scratch>()))?;
+            call!(cuMemsetD8Async(cuda.scratch as u64, 0, size_of::<Scratch>(), cuda.stream))?;
             call!(cuMemHostAlloc(
                 (&raw mut cuda.mailbox).cast(),
                 size_of::<Mailbox>(),
@@ -119,7 +127,6 @@ impl Cuda {
             ))?;
             cuda.mailbox.write_bytes(0, 1);
         }
-        cuda.clear_control()?;
         cuda.ledger = Ledger::of(DeviceKind::Cuda(ordinal), || cuda.description());
         cuda.timer = cuda.ledger.map(|ledger| Timer::new(ledger, cuda.card.clone()));
         Ok(cuda)
@@ -149,6 +156,14 @@ impl Cuda {
     /// Launches on the one stream never overlap, so they can all use the same.
     pub fn partials(&self) -> *mut u32 {
         self.scratch.cast()
+    }
+
+    /// So many words for one launch, and a mark that none of them has in its upper half, which saves clearing them.
+    /// The launch leaves that mark in those it writes.
+    pub fn marked_words(&self, words: usize) -> Option<(*mut u64, u32)> {
+        let mark = u32::try_from(self.last_mark.fetch_add(1, Ordering::Relaxed) + 1).ok()?;
+        let first = self.scratch.wrapping_byte_add(std::mem::offset_of!(Scratch, marked));
+        (words <= MARKED_WORDS).then_some((first.cast(), mark))
     }
 
     fn control(&self) -> *mut Control {
