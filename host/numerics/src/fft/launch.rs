@@ -12,9 +12,9 @@ use warpweft_runtime::{Device, Grid, Result};
 
 // The times are of `f64` on an H100.
 
-/// A block has this many threads unless its lines need more. 64 take the same time; with 256, a
-/// cube of side 64 takes 18.6 µs for 15.9.
-const BLOCK_THREADS: usize = 128;
+/// A block has this many threads unless its lines need more. Lines of 13 take 0.302 ms, and 0.309
+/// with 128; with 256, a cube of side 64 takes 18.6 µs for 15.8.
+const BLOCK_THREADS: usize = 64;
 
 /// Where lines are interleaved, a block takes enough of them to read this much at a time: 0.562 ms
 /// for 256³, and 0.575 with 128 bytes.
