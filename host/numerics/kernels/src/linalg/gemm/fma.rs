@@ -1,7 +1,8 @@
 //! Plain fused multiply-adds, for `f32` on every card and for `f64` on sm_75.
 //!
-//! The 128 threads stand in 8 rows of 16, and each sums 4×4 blocks that are spread over the tile. A
-//! stage keeps each operand as a line for each depth.
+//! A stage keeps each operand as a line for each depth. A thread sums 4×4 blocks that are spread over the tile, in two
+//! runs of columns. In a large tile the 128 threads stand in 8 rows of 16. In a small one they stand in 8 rows of 8,
+//! twice over, and each half of a warp takes half of the lines: that reads a third less of shared memory.
 
 use super::output::Places;
 use super::pipeline::{has_runs, stages, Pipeline, Staging};
@@ -14,6 +15,9 @@ use warpweft_kernels::unrolled;
 use warpweft_kernels::{math, raw, raw_kernel, Real};
 
 pub const FMA_THREADS: u32 = 128;
+
+/// The lines of each stage that a thread takes.
+const LINES: usize = 8;
 
 const fn depth(edge: usize) -> usize {
     1024 / edge
@@ -43,25 +47,29 @@ impl<T, const EDGE: usize> Staging for Lines<T, EDGE> {
     }
 }
 
-/// `N` runs that are evenly spread over a line, the first at `first` in the first line.
+/// A thread's runs of A and of B in one line. `starts` has their places in the first: of A's first, and of each of B's.
 ///
 /// # Safety
 /// They lie in a stage that has arrived.
 #[inline(always)]
-unsafe fn runs<T: Real, const EDGE: usize, const N: usize>(first: u32, depth: usize) -> [[T; 4]; N] {
-    let mut runs = [[T::ZERO; 4]; N];
-    unrolled!(run < N, up to 4 => runs[run] = read_shared_run(first + offset::<T>(EDGE, run * EDGE / N, depth)));
-    runs
+unsafe fn runs<T: Real, const EDGE: usize, const GROUPS: usize>(
+    starts: [u32; 3],
+    stage: u32,
+    line: usize,
+) -> ([[T; 4]; GROUPS], [[T; 4]; 2]) {
+    let read = |start: u32, row| read_shared_run(start + stage + offset::<T>(EDGE, row, line));
+    let mut left = [[T::ZERO; 4]; GROUPS];
+    unrolled!(group < GROUPS, up to 4 => left[group] = read(starts[0], 32 * group));
+    (left, [read(starts[1], 0), read(starts[2], 0)])
 }
 
 /// Alternate columns go backwards, so that each product shares an operand with the one before.
 #[inline(always)]
-fn add_products<T: Real, const ROWS: usize, const GROUPS: usize, const RUNS: usize>(
-    sums: &mut [[[T; 4]; RUNS]; ROWS],
-    left: &[[T; 4]; GROUPS],
-    right: &[[T; 4]; RUNS],
+fn add_products<T: Real, const ROWS: usize, const GROUPS: usize>(
+    sums: &mut [[[T; 4]; 2]; ROWS],
+    (left, right): &([[T; 4]; GROUPS], [[T; 4]; 2]),
 ) {
-    unrolled!(x < RUNS * 4, up to 8 => {
+    unrolled!(x < 8 => {
         unrolled!(step < ROWS, up to 16 => {
             let r = if x % 2 == 1 { ROWS - 1 - step } else { step };
             sums[r][x / 4][x % 4] = math::mul_add(left[r / 4][r % 4], right[x / 4][x % 4], sums[r][x / 4][x % 4]);
@@ -69,15 +77,18 @@ fn add_products<T: Real, const ROWS: usize, const GROUPS: usize, const RUNS: usi
     });
 }
 
-/// This thread's first row and column. It is cheaper to work out twice than to keep through the main loop.
+/// This thread's first row, column and line. They are cheaper to work out twice than to keep through the main loop.
 ///
 /// # Safety
 /// This is a raw kernel.
 #[inline(always)]
-unsafe fn first_place() -> [u32; 2] {
+unsafe fn first_place<const EDGE: usize>() -> [u32; 3] {
     let (warp, lane) = (raw::thread_idx().x / 32, raw::thread_idx().x % 32);
     // Close lanes that read the same 16 bytes are served together, so both axes get a low bit.
-    [4 * (warp / 2 * 4 + lane / 16 * 2 + lane % 2), 4 * (warp % 2 * 8 + lane / 2 % 8)]
+    match EDGE {
+        LARGE_TILE => [4 * (warp / 2 * 4 + lane / 16 * 2 + lane % 2), 4 * (warp % 2 * 8 + lane / 2 % 8), 0],
+        _ => [4 * (warp * 2 + lane % 2), 4 * (lane / 2), lane / 16 * LINES as u32],
+    }
 }
 
 /// # Safety
@@ -88,37 +99,32 @@ unsafe fn sums<
     const EDGE: usize,
     const ROWS: usize,
     const GROUPS: usize,
-    const RUNS: usize,
     const SM: u32,
     const IN_RUNS: bool,
 >(
     tile: &Tile<T>,
-) -> [[[T; 4]; RUNS]; ROWS] {
-    let (first, [a, b]) = (first_place(), Pipeline::<T, Lines<T, EDGE>, SM, IN_RUNS>::starts());
-    let (a, b) = (a + first[0] * size_of::<T>() as u32, b + first[1] * size_of::<T>() as u32);
+) -> [[[T; 4]; 2]; ROWS] {
+    let ([row, column, line], [a, b]) =
+        (first_place::<EDGE>(), Pipeline::<T, Lines<T, EDGE>, SM, IN_RUNS>::starts());
+    let place = |row| Lines::<T, EDGE>::place(row, line, false);
+    let second = if EDGE == LARGE_TILE { column + 64 } else { column ^ 32 };
+    let starts = [a + place(row), b + place(column), b + place(second)];
     let mut pipeline = Pipeline::<T, Lines<T, EDGE>, SM, IN_RUNS>::start(tile);
 
-    // The lines that start copies were chosen by measurement. Spread over more, the copies make ptxas spill.
-    let (first_line, parts) = match (IN_RUNS, EDGE) {
-        (true, LARGE_TILE) => (3, 2),
-        (true, _) => (0, 1),
-        (false, _) => (0, 2),
-    };
-    let mut sums = [[[T::ZERO; 4]; RUNS]; ROWS];
-    let (mut left, mut right) = (runs::<T, EDGE, GROUPS>(a, 0), runs::<T, EDGE, RUNS>(b, 0));
+    // Chosen by measurement, among those with which neither compiler spills.
+    let (first_line, parts, pinned) = if EDGE == LARGE_TILE { (1, 1, true) } else { (2, 4, false) };
+    let (mut sums, mut operands) = ([[[T::ZERO; 4]; 2]; ROWS], runs::<T, EDGE, GROUPS>(starts, 0, 0));
     loop {
-        unrolled!(line < depth(EDGE), up to 16 => {
-            let next = (line + 1) % depth(EDGE);
-            if next == 0 {
+        unrolled!(line < LINES, up to 8 => {
+            if line + 1 == LINES {
                 pipeline.advance();
             }
-            let next = (runs::<T, EDGE, GROUPS>(a + pipeline.stage, next), runs::<T, EDGE, RUNS>(b + pipeline.stage, next));
+            let next = runs::<T, EDGE, GROUPS>(starts, pipeline.stage, (line + 1) % LINES);
             if line >= first_line && line < first_line + parts {
-                pipeline.fetch(line - first_line, parts);
+                pipeline.fetch(line - first_line, parts, pinned);
             }
-            add_products(&mut sums, &left, &right);
-            left = next.0;
-            right = next.1;
+            add_products(&mut sums, &operands);
+            operands = next;
         });
         if pipeline.finish() {
             return sums;
@@ -126,27 +132,28 @@ unsafe fn sums<
     }
 }
 
-/// A thread has sums in `ROWS` = `EDGE / 8` rows, which are `GROUPS` groups of 4, and `RUNS` runs.
+/// A thread has sums in `ROWS` = `EDGE / 8` rows, which are `GROUPS` groups of 4.
 ///
 /// # Safety
 /// The whole block of a product reaches this call, with the threads and shared memory of its kernel.
 #[inline(always)]
-unsafe fn multiply<
-    T: Real,
-    const EDGE: usize,
-    const ROWS: usize,
-    const GROUPS: usize,
-    const RUNS: usize,
-    const SM: u32,
->(
+unsafe fn multiply<T: Real, const EDGE: usize, const ROWS: usize, const GROUPS: usize, const SM: u32>(
     tile: Tile<T>,
     factors: [T; 2],
 ) {
     let mut sums = match has_runs::<T, Lines<T, EDGE>, SM>(&tile) {
-        true => sums::<T, EDGE, ROWS, GROUPS, RUNS, SM, true>(&tile),
-        false => sums::<T, EDGE, ROWS, GROUPS, RUNS, SM, false>(&tile),
+        true => sums::<T, EDGE, ROWS, GROUPS, SM, true>(&tile),
+        false => sums::<T, EDGE, ROWS, GROUPS, SM, false>(&tile),
     };
-    Places::<4, 4> { first: first_place(), steps: [32, 64] }.store(tile.c, EDGE, &mut sums, factors);
+    let [row, column, _] = first_place::<EDGE>();
+    let places = Places::<4, 4> { first: [row, column], steps: [32, 64] };
+    if EDGE == LARGE_TILE {
+        return places.store(tile.c, EDGE, &mut sums, factors);
+    }
+    // A lane's second run is the first of its twin in the other half.
+    let mut totals = [[[T::ZERO; 4]]; 8];
+    unrolled!(x < 32 => totals[x / 4][0][x % 4] = sums[x / 4][0][x % 4] + raw::shuffle_xor(sums[x / 4][1][x % 4], 16));
+    places.store(tile.c, EDGE, &mut totals, factors);
 }
 
 macro_rules! kernels {
@@ -156,7 +163,7 @@ macro_rules! kernels {
         #[raw_kernel(threads = 128, min_blocks = 2, $($option)*)]
         pub unsafe fn $name<T: Real>(Verbatim(a): Verbatim<Matrix<T>>, Verbatim(b): Verbatim<Matrix<T>>, Verbatim(c): Verbatim<Matrix<T>>, factors: [T; 2], tiling: Tiling) {
             if let Some(tile) = Tile::of_block(a, b, c, tiling, $edge) {
-                multiply::<T, $edge, { $edge / 8 }, { $edge / 32 }, { $edge / 64 }, $sm>(tile, factors);
+                multiply::<T, $edge, { $edge / 8 }, { $edge / 32 }, $sm>(tile, factors);
             }
         }
     )*};

@@ -4,7 +4,7 @@
 //! strides, alignment and edges allow it, and else single elements. Each way has its own main loop, as a branch in one
 //! costs half of the gain.
 
-use super::{Matrix, Tile, SMALL_TILE};
+use super::{Matrix, Tile};
 use crate::arch::staging::{
     await_all_but_two_groups, await_all_copies, group_copies, shared_start, start_copy, start_run_copy,
 };
@@ -160,14 +160,14 @@ impl<T: Real, S: Staging, const SM: u32, const IN_RUNS: bool> Pipeline<T, S, SM,
         pipeline
     }
 
-    /// Starts one of `parts` equal parts of the copies that fill the free stage.
+    /// Starts one of `parts` equal parts of the copies that fill the free stage. If they are `pinned`, a branch skips
+    /// the harmless ones past the end, and so keeps ptxas from moving the others.
     ///
     /// # Safety
     /// No thread still reads the stage that is filled.
     #[inline(always)]
-    pub unsafe fn fetch(&mut self, part: usize, parts: usize) {
-        // Copies past the end are harmless. But a branch pins a small tile's few, which ptxas would otherwise delay.
-        if !IN_RUNS || S::EDGE as usize != SMALL_TILE || self.stages_left >= stages(SM) {
+    pub unsafe fn fetch(&mut self, part: usize, parts: usize, pinned: bool) {
+        if !pinned || self.stages_left >= stages(SM) {
             self.copy(part, parts);
         }
         if part + 1 == parts {

@@ -84,7 +84,7 @@ unsafe fn sums<const EDGE: usize, const ROWS: usize, const SM: u32, const IN_RUN
             let next = (step + 1) % (ROWS / 2);
             // On an H100, copies in the first 1, 2 or 3 of 4 steps gave 51.4, 54.4 and 53.2 TFLOP/s.
             if step < ROWS / 4 {
-                pipeline.fetch(step, ROWS / 4);
+                pipeline.fetch(step, ROWS / 4, IN_RUNS && EDGE == SMALL_TILE);
             }
             if next == 0 {
                 pipeline.advance();
