@@ -60,16 +60,27 @@ unsafe fn fragment<const EDGE: usize, const N: usize>(first: u32, row: usize) ->
     fragment
 }
 
-/// A thread has sums in `ROWS` = `EDGE / 16` rows, from `row` on. Its warp's start at `column`.
+/// This thread's first row, its warp's first column, and its lane. They are cheaper to work out twice than to keep.
+///
+/// # Safety
+/// This is a raw kernel.
+#[inline(always)]
+unsafe fn first_place<const EDGE: usize>() -> [u32; 3] {
+    let thread = raw::opaque(raw::thread_idx().x);
+    let (warp, lane) = (thread / 32, thread % 32);
+    [warp % 2 * (EDGE as u32 / 2) + lane / 4, warp / 2 * 32, lane]
+}
+
+/// A thread has sums in `ROWS` = `EDGE / 16` rows.
 ///
 /// # Safety
 /// As for [`Pipeline::start`].
 #[inline(always)]
 unsafe fn sums<const EDGE: usize, const ROWS: usize, const SM: u32, const IN_RUNS: bool>(
     tile: &Tile<f64>,
-    [row, column]: [u32; 2],
 ) -> [[[f64; 2]; 4]; ROWS] {
-    let (lane, [a, b]) = (raw::thread_idx().x % 32, Pipeline::<f64, Cells<EDGE>, SM, IN_RUNS>::starts());
+    let ([row, column, lane], [a, b]) =
+        (first_place::<EDGE>(), Pipeline::<f64, Cells<EDGE>, SM, IN_RUNS>::starts());
     let a = a + Cells::<EDGE>::place(row, lane % 4, tile.a.runs_along_rows());
     let b = b + Cells::<EDGE>::place(column + lane / 4, lane % 4, tile.b.runs_along_rows());
     let mut pipeline = Pipeline::<f64, Cells<EDGE>, SM, IN_RUNS>::start(tile);
@@ -82,9 +93,10 @@ unsafe fn sums<const EDGE: usize, const ROWS: usize, const SM: u32, const IN_RUN
         // barrier before the last step, whose products hide the wait.
         unrolled!(step < ROWS / 2, up to 4 => {
             let next = (step + 1) % (ROWS / 2);
-            // On an H100, copies in the first 1, 2 or 3 of 4 steps gave 51.4, 54.4 and 53.2 TFLOP/s.
-            if step < ROWS / 4 {
-                pipeline.fetch(step, ROWS / 4, IN_RUNS && EDGE == SMALL_TILE);
+            // The two middle steps start the copies. On an H100, pinning them gains 4% in a large tile's runs and 10% in
+            // a small tile, and costs a large tile's single elements 1%.
+            if step + 1 == ROWS / 4 || step == ROWS / 4 {
+                pipeline.fetch(step + 1 - ROWS / 4, 2, IN_RUNS || EDGE == SMALL_TILE);
             }
             if next == 0 {
                 pipeline.advance();
@@ -110,12 +122,11 @@ unsafe fn sums<const EDGE: usize, const ROWS: usize, const SM: u32, const IN_RUN
 /// The whole block of a product reaches this call, with the threads and shared memory of its kernel.
 #[inline(always)]
 unsafe fn multiply<const EDGE: usize, const ROWS: usize, const SM: u32>(tile: Tile<f64>, factors: [f64; 2]) {
-    let (warp, lane) = (raw::thread_idx().x / 32, raw::thread_idx().x % 32);
-    let (row, column) = (warp % 2 * (EDGE as u32 / 2) + lane / 4, warp / 2 * 32);
     let mut sums = match has_runs::<f64, Cells<EDGE>, SM>(&tile) {
-        true => sums::<EDGE, ROWS, SM, true>(&tile, [row, column]),
-        false => sums::<EDGE, ROWS, SM, false>(&tile, [row, column]),
+        true => sums::<EDGE, ROWS, SM, true>(&tile),
+        false => sums::<EDGE, ROWS, SM, false>(&tile),
     };
+    let [row, column, lane] = first_place::<EDGE>();
     Places::<1, 2> { first: [row, column + lane % 4 * 2], steps: [8, 8] }
         .store(tile.c, EDGE, &mut sums, factors);
 }
