@@ -217,3 +217,6 @@ exact_maths! {
 pub fn share_with_neighbours(value: [u64; 2]) -> [([u64; 2], u32); 4] {
     [(value, 0), (value, 1), (value, 2), (value, 3)]
 }
+
+#[inline(always)]
+pub fn prefetch<T>(_: *const T) {}

@@ -216,3 +216,10 @@ pub fn settled(mut value: usize) -> usize {
     unsafe { asm!("mov.b64 {0}, {0};", inout(reg64) value, options(pure, nomem, nostack)) };
     value
 }
+
+/// Starts bringing a line of global memory into the L2 cache.
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    // SAFETY: it changes nothing that a program can see.
+    unsafe { asm!("prefetch.global.L2 [{}];", in(reg64) address, options(nomem, nostack)) }
+}

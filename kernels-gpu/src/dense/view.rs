@@ -1,7 +1,7 @@
 //! Read-only views.
 
 use super::{ColumnMajor, Geometry, Layout, RowMajor, Strided};
-use crate::arch::hints;
+use crate::arch::{self, hints};
 use crate::index::{Axes, Coordinate, Index, Join};
 use crate::launch::{At, Bind, Form, Param};
 use crate::Element;
@@ -286,6 +286,17 @@ unsafe impl<T: Element, const R: usize, L: Layout, I: Index, M> Param<I, M> for 
     #[inline]
     fn is_narrow(raw: &Self) -> bool {
         raw.is_narrow()
+    }
+
+    #[inline(always)]
+    fn prefetch(raw: &Self, index: I::Axes, form: Form) {
+        if R == I::Axes::RANK {
+            let (view, index) = (raw.in_form(form), Axes::build(|axis| index.get(axis)));
+            if view.geometry.contains(index) {
+                // SAFETY: the index is in bounds.
+                arch::prefetch(unsafe { view.address(index) });
+            }
+        }
     }
 
     #[inline(always)]

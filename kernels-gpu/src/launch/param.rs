@@ -61,6 +61,10 @@ pub unsafe trait Param<I: Index, M> {
         true
     }
 
+    /// Starts bringing near what the iteration at this index will probably read.
+    #[inline(always)]
+    fn prefetch(_raw: &Self::Raw, _index: I::Axes, _form: Form) {}
+
     /// # Safety
     /// The host made `raw` for a range that holds `at`, and nothing else runs that iteration.
     unsafe fn begin(raw: &Self::Raw, at: &At<I>) -> Self::State;
@@ -182,6 +186,12 @@ unsafe impl<A: Param<I, M>, B: Param<I, M>, I: Index, M> Param<I, M> for Then<A,
     #[inline]
     fn is_narrow(raw: &Self::Raw) -> bool {
         A::is_narrow(&raw.0) & B::is_narrow(&raw.1)
+    }
+
+    #[inline(always)]
+    fn prefetch(raw: &Self::Raw, index: I::Axes, form: Form) {
+        A::prefetch(&raw.0, index, form);
+        B::prefetch(&raw.1, index, form);
     }
 
     #[inline(always)]

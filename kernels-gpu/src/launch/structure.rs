@@ -1,6 +1,6 @@
 //! A struct of parameters, which is passed as the list of its fields.
 
-use super::{At, Bind, Param};
+use super::{At, Bind, Form, Param};
 use crate::Index;
 use core::marker::PhantomData;
 
@@ -40,6 +40,11 @@ where
     #[inline]
     fn is_narrow(raw: &Self::Raw) -> bool {
         S::Fields::is_narrow(raw)
+    }
+
+    #[inline(always)]
+    fn prefetch(raw: &Self::Raw, index: I::Axes, form: Form) {
+        S::Fields::prefetch(raw, index, form);
     }
 
     #[inline(always)]

@@ -11,7 +11,7 @@ use super::fused::{Totals, MOST_PLANES, MOST_ROWS};
 use super::{update, Block, Cells, Fused, Interval, Pass, Stencil, Window, MOST_FUSED};
 use crate::arch::{self, hints};
 use crate::index::{Axes, Index};
-use crate::launch::{AxesOf, Form, RawParams};
+use crate::launch::{AxesOf, Form, Param, RawParams};
 use crate::{unrolled, words, Reduction, Zeroable};
 
 /// Its arrays are indexed by constants only, so that they are registers.
@@ -136,6 +136,7 @@ impl<'a, S: Stencil, C: Reduction<S::Value, S::Index>> Thread<'a, S, C> {
             let mut loaded = [S::Cell::zeroed(); MOST_ROWS];
             unrolled!(row < Self::BLOCK.own_rows, up to 4 => if self.making & Self::bit(0, row) != 0 {
                 loaded[row] = *from.wrapping_offset(row as isize * pass.from.strides[1]);
+                S::Params::prefetch(self.params, self.index_of(0, row), self.form);
             });
             // From the top, since a level reads what the one below held before this step.
             unrolled!(below < Self::BLOCK.levels, up to 8 => self.make(Self::BLOCK.levels - below, to));
@@ -156,6 +157,17 @@ impl<'a, S: Stencil, C: Reduction<S::Value, S::Index>> Thread<'a, S, C> {
         let mut place = [self.place[0], self.place[1] + row as i32, self.place[2]];
         place[Self::STREAMED] -= (level.min(Self::BLOCK.levels) * Self::BLOCK.lag()) as i32 * self.advance;
         place
+    }
+
+    #[inline(always)]
+    fn index_of(&self, level: usize, row: usize) -> AxesOf<S> {
+        let place = self.place_of(level, row);
+        let wrapped = Axes::build(|axis| {
+            // Of a place and its two images, the one in the range is the least that is not negative.
+            let (place, extent) = (place[axis] as u32, self.pass.extents[axis] as u32);
+            place.min(place.wrapping_add(extent)).min(place.wrapping_sub(extent)) as usize
+        });
+        self.form.values(self.pass.index::<S>(wrapped))
     }
 
     /// The bits of the levels whose planes are made at this step. Only near the tile's ends are those not all.
@@ -201,13 +213,7 @@ impl<'a, S: Stencil, C: Reduction<S::Value, S::Index>> Thread<'a, S, C> {
         window.held = (held.as_ptr().cast::<S::Cell>().add(row * MOST_PLANES + middle), MOST_PLANES as isize);
         window.held_rows = (-(row as isize), (Self::BLOCK.own_rows - row) as isize);
 
-        let place = self.place_of(level, row);
-        let wrapped = Axes::build(|axis| {
-            // Of a place and its two images, the one in the range is the least that is not negative.
-            let (place, extent) = (place[axis] as u32, self.pass.extents[axis] as u32);
-            place.min(place.wrapping_add(extent)).min(place.wrapping_sub(extent)) as usize
-        });
-        let index = self.form.values(self.pass.index::<S>(wrapped));
+        let index = self.index_of(level, row);
         let (cell, value) = update::<S>(self.params, index, self.form, window);
         self.totals[level - 1] = C::merge(self.totals[level - 1], C::lift(value, Index::from_axes(index)));
         cell
