@@ -204,7 +204,8 @@ pub unsafe fn fft_mixed_radix<T: Real>(
         let (radix, last) = (u32::from(radices as u8), radices >> 8 == 0);
         let writes_output = last && pass.to.form == Side::PLAIN && has_butterfly(radix as u8);
         if last {
-            stage.share = Share::new(&pass, &pass.to, pass.line_threads);
+            // Or llvm works this out before the loop, and spills.
+            stage.share = Share::new(&pass, &pass.to, opaque(pass.line_threads));
         }
         (stage.from, stage.to) = (shared.add(current as usize), shared.add((half - current) as usize));
         (stage.input, stage.output) = (None, None);

@@ -97,12 +97,11 @@ impl Share {
         if (side.step != 1) | (side.form != Side::PLAIN) | (self.slot_bits != 0) {
             return (*pass, self);
         }
-        let line = raw::block_idx().x as usize * pass.block_lines as usize;
+        // Unless they are hidden, llvm keeps both positions through all stages, and spills.
+        let (block, thread) = (raw::opaque(raw::block_idx().x), raw::opaque(raw::thread_idx().x));
+        let line = block as usize * pass.block_lines as usize;
         let len = pass.len * (pass.lines - line).min(pass.block_lines as usize) as u32;
-        (
-            Pass { len, ..*pass },
-            Self { first: raw::thread_idx().x, threads: raw::block_dim().x, line, slot: 0, ..self },
-        )
+        (Pass { len, ..*pass }, Self { first: thread, threads: raw::block_dim().x, line, slot: 0, ..self })
     }
 
     /// The last block may have more lines than are left.
