@@ -69,7 +69,7 @@ fn add_products<T: Real, const ROWS: usize, const GROUPS: usize>(
     sums: &mut [[[T; 4]; 2]; ROWS],
     (left, right): &([[T; 4]; GROUPS], [[T; 4]; 2]),
 ) {
-    unrolled!(x < 8 => {
+    unrolled!(x < 8, up to 8 => {
         unrolled!(step < ROWS, up to 16 => {
             let r = if x % 2 == 1 { ROWS - 1 - step } else { step };
             sums[r][x / 4][x % 4] = math::mul_add(left[r / 4][r % 4], right[x / 4][x % 4], sums[r][x / 4][x % 4]);

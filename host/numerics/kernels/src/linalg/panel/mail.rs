@@ -5,7 +5,7 @@
 
 use warpweft_kernels::unrolled;
 
-/// A row of the panel and two more numbers, in whole cache lines.
+/// A row of the panel and its place, in whole cache lines.
 const SLOTS: usize = 40;
 
 /// The mailbox starts as zeros. It has each message twice over: no block gets two columns ahead of another, as it
