@@ -245,14 +245,17 @@ fn transformed(device: &Device, plan: &Fft<f32, 2>) -> Result<Vec<Complex<f32>>>
 }
 
 fn transforms_repeat_and_leave_no_memory(device: &Device) -> Result<()> {
-    let plan = Fft::new(device, [67, 48])?;
-    let (held, first) = (device.bytes_in_use(), transformed(device, &plan)?);
-    std::thread::scope(|scope| {
-        for _ in 0..3 {
-            scope.spawn(|| assert!(transformed(device, &plan).unwrap() == first));
-        }
-    });
-    assert_eq!(device.bytes_in_use(), held);
+    // One is summed, and the other convolved.
+    for prime in [67, 131] {
+        let plan = Fft::new(device, [prime, 48])?;
+        let (held, first) = (device.bytes_in_use(), transformed(device, &plan)?);
+        std::thread::scope(|scope| {
+            for _ in 0..3 {
+                scope.spawn(|| assert!(transformed(device, &plan).unwrap() == first));
+            }
+        });
+        assert_eq!(device.bytes_in_use(), held);
+    }
     Ok(())
 }
 
